@@ -1,0 +1,13 @@
+"""Errors whose message is meant for the user, as one line."""
+
+
+class LegalRagError(Exception):
+    """Base of every error that this package raises on purpose."""
+
+
+class InputError(LegalRagError, ValueError):
+    """A request, file or setting that cannot be used as given."""
+
+
+class EngineError(LegalRagError, RuntimeError):
+    """The engine could not start, or could not serve a valid request."""
