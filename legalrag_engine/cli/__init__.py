@@ -12,6 +12,11 @@ from legalrag_engine.errors import LegalRagError
 COMMANDS = {
     "serve": "run the patched server",
     "ask": "stream one verified answer",
+    "check": "judge text that was written elsewhere",
+    "calibrate": "fit a judge to labelled rows",
+    "index": "build or update a corpus from files and folders",
+    "fetch": "download instruments from their publisher into a corpus",
+    "route": "bind the citations in a question",
     "demo": "watch a sentence being cut and rewritten",
 }
 
