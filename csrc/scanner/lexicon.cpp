@@ -13,11 +13,11 @@ constexpr std::pair<Role, std::string_view> kLists[] = {
      "art arts al app approx assn ass'n cal ch cir cl co comp compl corp crim dep't dept def dist doc "
      "ed eds fed fig gov govt inc int'l intl jan feb apr aug sep sept oct nov dec mot nat'l para "
      "paras proc pub reg regs rep rev sched sec secs sect ser stat subch subd subpara subs subsec "
-     "sup supp univ vet vol vols "
+     "sup supp univ vet vol vols conf cong opp rel sen sess "
      "adic admon ap apdo apdos aprox apt aptdo avda cap cia cod disp dcha ej esp exp ext fol lib "
      "num nums nro pag pags parr ptas rec ref rcud tit trad ud uds "
      "all artt att cass civ cit co consid conv cost cpv decr dir disp dlgs giur lav lett lit mod op "
-     "ord ord.to par pen pagg prel segr sez succ trib un uff gazz "
+     "ord ord.to par pen pagg prel segr sez succ trib uff gazz nav "
      "alin ann bull chap coll com comm const crim ed env janv fevr obs ord prec preced req soc trav"},
     {kLeading,
      "cf e.g i.e viz v vs mr mrs ms messrs dr prof hon rt "

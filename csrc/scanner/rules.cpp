@@ -20,6 +20,8 @@ int skip_closers(Window& text, int i) {
       ++i;
     } else if (text[i] == U' ' && one_of(text[i + 1], U"»›”")) {
       i += 2;
+    } else if (is_digit(text[i]) && one_of(text[i - 1], U"\"”")) {
+      i = text.skip(i, is_digit);
     } else if (text[i] == U'[' && text[text.skip(i + 1, is_digit)] == U']') {
       i = text.skip(i + 1, is_digit) + 1;
     } else {
@@ -55,16 +57,19 @@ bool full_stop_is_final(Window& text, int stop, int next) {
   if (word.is(kTrailing)) return is_upper(text[first]) || one_of(text[first], U"¿¡");
   if (word.is(kAbbreviation) || looks_abbreviated(text, word)) return is_starter(text, first);
   if (is_lower(text[first])) return opens_item(text, next);
-  if (is_digit(text[first])) return !word.is(kBeforeNumber);
+  // An unlisted short word with a capital is an abbreviation in "16 Wall. 36" and "Conf. Rep. 105".
+  const bool short_name = word.folded.size() <= 4 && is_upper(text[word.begin]);
+  if (is_digit(text[first])) {
+    return opens_item(text, next) || !(short_name || word.is(kBeforeNumber) || is_digit(text[stop - 1]));
+  }
+  if (short_name && is_upper(text[first]) && text[text.word_at(first).end] == U'.') return false;
+  if (text[first] == U'-' && is_digit(text[stop - 1])) return false;  // "fr. 500. -"
   return !is_stop(text[first]) && !one_of(text[first], U",;:|");
 }
 
-// "…the following: 1. The" has a marker in mid-line.
-bool closes_inline_marker(Window& text, int stop) {
-  int begin = stop;
-  while (stop - begin < 2 && is_digit(text[begin - 1])) --begin;
-  return begin < stop && stop - begin == 1 && text[begin] == U'1' && text[begin - 1] == U' ' &&
-         text[begin - 2] == U':';
+// French statutes number the clauses of one sentence: "1° … ;" then "2° …".
+bool opens_french_clause(Window& text, int i) {
+  return is_digit(text[i]) && text[text.skip(i, is_digit)] == U'°';
 }
 
 }  // namespace
@@ -82,8 +87,14 @@ int end_at_stop(Window& text, int i) {
     const char32_t first = text[text.skip(end + 1, is_opener)];
     return is_stop(first) || (is_lower(first) && (ellipsis || end > i + 1)) ? kNoEnd : end;
   }
-  if (only_label(text, i) || closes_inline_marker(text, i)) return kNoEnd;
+  if (only_label(text, i)) return kNoEnd;
   return full_stop_is_final(text, i, end + 1) ? end : kNoEnd;
+}
+
+int end_at_colon(Window& text, int i) {
+  const bool list_follows = text[0] != U'|' && text[i + 1] == U' ' && one_of(text[i + 2], U"1A") &&
+                            text[i + 3] == U'.' && opens_item(text, i + 2);
+  return list_follows ? i + 1 : kNoEnd;
 }
 
 int end_at_line_break(Window& text, int i, const Line& line) {
@@ -93,7 +104,7 @@ int end_at_line_break(Window& text, int i, const Line& line) {
   if (text[i - 1] == U'\n') return end;
 
   int last = end - 1;
-  while (end - last < kReach && (is_closer(text[last]) || text[last] == U' ')) --last;
+  while (end - last < kReach && (is_closer(text[last]) || is_space(text[last]))) --last;
   const Word word = text.word_before(text[last] == U'.' ? last : end);
   const bool abbreviated =
       text[last] == U'.' &&
@@ -102,8 +113,11 @@ int end_at_line_break(Window& text, int i, const Line& line) {
 
   // No stop settles it: the next line tells a finished line from a wrapped one.
   const int next = i + 1;
+  if (text[last] == U';' && opens_french_clause(text, next)) return kNoEnd;
   if (text[next] == U'\n' || opens_item(text, next)) return end;
   const char32_t first = text[text.skip(next, is_opener)];
+  if (one_of(first, U")].,;")) return kNoEnd;
+  if (is_upper(first) && text.word_at(next).is(kDivision)) return end;
   if (abbreviated) return full_stop_is_final(text, last, next) ? end : kNoEnd;
   if (is_lower(first) || text[last] == U',' || (word.is(kJoiner) && is_lower(text[word.begin]))) {
     return kNoEnd;

@@ -16,6 +16,9 @@ struct Line {
 // The end of the sentence that the stop at `i` closes, or kNoEnd.
 int end_at_stop(Window& text, int i);
 
+// The end of a lead-in whose list starts on the same line ("as follows: 1. The"), or kNoEnd.
+int end_at_colon(Window& text, int i);
+
 // The end of the sentence that the line break at `i` closes, or kNoEnd.
 int end_at_line_break(Window& text, int i, const Line& line);
 

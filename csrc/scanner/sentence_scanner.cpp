@@ -64,6 +64,7 @@ int SentenceScanner::end_at_cursor(Window& text) const {
   const char32_t code = chars_[cursor_].code;
   if (code == U'\n') return end_at_line_break(text, cursor_, line_);
   if (code != U' ' && !fits(cursor_ + 1)) return end_at_cap(text, cursor_);
+  if (code == U':') return end_at_colon(text, cursor_);
   if (!is_stop(code)) return kNoEnd;
   const int end = end_at_stop(text, cursor_);
   return end != kNoEnd && fits(end) ? end : kNoEnd;
