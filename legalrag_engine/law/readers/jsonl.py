@@ -1,0 +1,102 @@
+"""JSON Lines: a user's own provisions, one version a row, or a catalogue of instruments."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import date
+
+import msgspec
+from msgspec.structs import replace
+
+from legalrag_engine.errors import InputError
+from legalrag_engine.law.model import Edition, Instrument, Provision
+from legalrag_engine.law.numbering import canonical_article
+from legalrag_engine.law.readers.catalogue import CatalogueRow, to_edition
+from legalrag_engine.law.readers.identity import LANGUAGES, identify
+from legalrag_engine.law.readers.segmenter import clean, to_provisions
+from legalrag_engine.law.readers.series import Segment
+
+
+class ProvisionRow(msgspec.Struct):
+    instrument: str
+    article: str | int
+    text: str | None
+    heading: str | None = None
+    title: str | None = None
+    aliases: list[str] = []
+    jurisdiction: str | None = None
+    language: str | None = None
+    url: str | None = None
+    in_force_from: date | None = None
+    in_force_to: date | None = None
+    repealed_by: str | None = None
+    current_to: date | None = None
+
+
+def read(text: str) -> Iterator[Edition | str]:
+    rows: dict[tuple[str, str | None], list[ProvisionRow]] = defaultdict(list)
+    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
+        if not line.strip():
+            continue
+        try:
+            fields = msgspec.json.decode(line, type=dict)
+            if "instrument" in fields or "article" in fields:
+                row = _checked(msgspec.convert(fields, ProvisionRow))
+                rows[row.instrument, row.language].append(row)
+            else:
+                yield to_edition(msgspec.convert(fields, CatalogueRow))
+        except (msgspec.DecodeError, InputError) as error:
+            yield f"line {number}: {error}"
+    yield from map(_edition, rows.values())
+
+
+def _checked(row: ProvisionRow) -> ProvisionRow:
+    row.instrument, row.article = clean(row.instrument), canonical_article(clean(str(row.article)))
+    if not (row.instrument and row.article):
+        raise InputError("`instrument` and `article` must not be empty")
+    if row.in_force_from and row.in_force_to and row.in_force_to <= row.in_force_from:
+        raise InputError("`in_force_to` must be later than `in_force_from`")
+    return row
+
+
+def _edition(rows: list[ProvisionRow]) -> Edition:
+    def first(name: str) -> str | None:
+        return next((clean(value) for row in rows if (value := getattr(row, name))), None)
+
+    record = identify(Instrument(rows[0].instrument, first("jurisdiction") or "", url=first("url")))
+    language = rows[0].language or LANGUAGES.get(record.jurisdiction, "")
+    title = first("title")
+    record = replace(
+        record,
+        titles={language: title} if title else {},
+        aliases=tuple(dict.fromkeys(clean(alias) for row in rows for alias in row.aliases)),
+        current_to=min((row.current_to.isoformat() for row in rows if row.current_to), default=None),
+        coverage="text" if any(row.text for row in rows) else "listed",
+    )
+    by_article: dict[str | int, list[ProvisionRow]] = defaultdict(list)
+    for row in rows:
+        by_article[row.article].append(row)
+    provisions = [version for group in by_article.values() for version in _timeline(group)]
+    return Edition(record, "jsonl", language, provisions)
+
+
+def _timeline(rows: list[ProvisionRow]) -> Iterator[Provision]:
+    """Rows of one article and one first date are its paragraphs, as a store of chunks exports them."""
+    starts = sorted({row.in_force_from for row in rows}, key=lambda start: start or date.min)
+    for start, following in zip(starts, [*starts[1:], None], strict=True):
+        group = [row for row in rows if row.in_force_from == start]
+        row = group[-1]
+        texts = dict.fromkeys(member.text or "" for member in group)
+        paragraphs = [line for text in texts for raw in text.splitlines() if (line := clean(raw))]
+        item = Segment("article", (str(row.article),), clean(group[0].heading or ""), paragraphs=paragraphs)
+        (version,) = to_provisions(row.instrument, [item])
+        end = min(filter(None, (row.in_force_to, following)), default=None)
+        version.in_force_from, version.in_force_to = start and start.isoformat(), end and end.isoformat()
+        version.date_kind, version.exact_from = "in_force" if start or end else "undated", bool(start)
+        version.repealed_by = row.repealed_by
+        if row.repealed_by and not end:
+            version.state, version.exact_from = "repealed", False
+        yield version
+        if row.in_force_to and not following:
+            gone = Provision(row.instrument, version.article, state="repealed", repealed_by=row.repealed_by)
+            yield replace(gone, in_force_from=version.in_force_to, date_kind="in_force", exact_from=True)

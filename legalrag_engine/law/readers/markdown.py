@@ -1,0 +1,79 @@
+"""Markdown as legalize writes it: YAML front matter, then `#####` for each provision."""
+
+import re
+from pathlib import PurePath
+
+import yaml
+
+from legalrag_engine.errors import InputError
+from legalrag_engine.law.model import Edition, Instrument
+from legalrag_engine.law.readers import boe_notes
+from legalrag_engine.law.readers.dates import iso_date
+from legalrag_engine.law.readers.identity import LANGUAGES, has_ended, identify
+from legalrag_engine.law.readers.segmenter import Line, clean, segment, to_provisions
+from legalrag_engine.law.readers.series import assign_keys
+
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*\r?\n(.*?)\n---[ \t]*\r?(?:\n|$)", re.DOTALL)
+_VERSION_NAME = re.compile(r"(\d+)_\d{4}-\d\d-\d\d")
+_FRENCH_ARTICLE = re.compile(r"Article (?:[A-Z]{1,2}[.*]* ?)?\d[\d-]*(?: \w{1,12}){,3}")
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # every value stays a string
+
+
+def read(path: PurePath, text: str) -> Edition:
+    front = _FRONT_MATTER.match(text)
+    if front is None:
+        raise InputError("no front matter")
+    try:
+        loaded = yaml.load(front[1], _LOADER)
+    except yaml.YAMLError as error:
+        raise InputError(f"its front matter is not YAML: {clean(str(error))}") from None
+    header = {key: clean(value) for key, value in dict(loaded or {}).items() if isinstance(value, str)}
+    country = header.get("country", "")
+    language = header.get("language") or LANGUAGES.get(country, country)
+    lines = markdown_lines(text[front.end() :])
+    if lines and lines[0].role == "division" and lines[0].text[:20] == header.get("title", "")[:20]:
+        del lines[0]
+    if country == "fr":  # older copies mark no headings
+        lines = [Line(x.text, "provision") if _FRENCH_ARTICLE.fullmatch(x.text) else x for x in lines]
+    segments = segment(lines)
+    published, updated = iso_date(header.get("publication_date")), iso_date(header.get("last_updated"))
+    day = max(updated or "", published or "") or None
+    record = Instrument(
+        id=header["identifier"],
+        jurisdiction=country,
+        titles={language: header.get("title") or header["identifier"]},
+        region=header.get("jurisdiction"),
+        kind=header.get("rank"),
+        number=header.get("official_number"),
+        date=iso_date(header.get("enactment_date")),
+        url=header.get("source"),
+        in_force_from=published,
+        in_force_to=iso_date(header.get("repeal_date")),
+        repealed=has_ended(header.get("status")) or "repeal_date" in header,
+        current_to=day,
+        coverage="text" if any(item.paragraphs for item in segments) else "catalogue",
+    )
+    record = identify(boe_notes.apply_notes(record, [line.text for line in lines[:6]]))
+    assign_keys(segments, record.title())
+    numbered = _VERSION_NAME.fullmatch(path.stem)
+    return Edition(
+        record,
+        "markdown",
+        language,
+        to_provisions(record.id, segments),
+        date=day,
+        date_kind="publication" if day else "undated",
+        sequence=int(numbered[1]) if numbered else None,
+    )
+
+
+def markdown_lines(body: str) -> list[Line]:
+    lines = []
+    for raw in body.splitlines():
+        if text := clean(raw.replace("**", "")):
+            marks, _, title = text.partition(" ") if text[0] == "#" else ("", "", "")
+            if title and not marks.strip("#"):
+                lines.append(Line(title, "provision" if len(marks) == 5 else "division"))
+            else:
+                lines.append(Line(text))
+    return lines

@@ -1,0 +1,227 @@
+"""Cut running text into provisions. Every line ends up in a provision, its heading or its division."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from legalrag_engine.law.model import Provision
+from legalrag_engine.law.numbering import CLOSING, disposicion, sort_key
+from legalrag_engine.law.readers import headings
+from legalrag_engine.law.readers.headings import Heading
+from legalrag_engine.law.readers.outline import open_quotes, outline
+from legalrag_engine.law.readers.series import Segment, preamble
+
+_MAY_OPEN = re.compile(
+    r"(?i)art|dis|an[enh]|all|sch|lib|liv|boo|par|t[ií]t|ca?[hp]|se[cz]|sub|sous|§|[pdml][aoi]|baq|il"
+)
+_REPEALED = re.compile(
+    r"(?i)\W*(?:art[ií]c[uo]l[oe]s? )?(?:derogad|suprimid|anulad|sin contenido|sin efecto|abrog|soppress|repealed"
+    r"|revoked|deleted)\w*\W*$"
+)
+_NOTE = re.compile(r"(?:\(\d+\) |\W)*(?:T[eé]ngase en cuenta|Redacción anterior|Nota del editor)")
+
+
+class Line(NamedTuple):
+    text: str
+    # What the source's own markup says. "maybe" is for sources with no markup.
+    role: Literal["text", "provision", "division", "maybe"] = "text"
+    origin: object = None
+
+
+def clean(text: str) -> str:
+    """One spelling for the same characters, and single plain spaces."""
+    return " ".join(unicodedata.normalize("NFC", text).replace("\xad", "").replace("\ufeff", "").split())
+
+
+def segment(lines: Sequence[Line]) -> list[Segment]:
+    cutter = _Cutter(lines)
+    for index in range(len(lines)):
+        cutter.take(index)
+    return [s for s in cutter.segments if s.kind != "loose" or s.paragraphs or s.title]
+
+
+def to_provisions(
+    instrument: str, segments: list[Segment], *, count_unmarked: bool = False
+) -> list[Provision]:
+    provisions = []
+    for item in segments:
+        notes = [] if item.kind == "loose" else [p for p in item.paragraphs if _NOTE.match(p)]
+        body = [p for p in item.paragraphs if p not in notes] if notes else item.paragraphs
+        text, parts = outline(body, count_unmarked=count_unmarked and item.kind != "loose")
+        provisions += [
+            Provision(
+                instrument,
+                key,
+                text or None,
+                item.title.rstrip(".") or None,
+                parts,
+                state="repealed" if says_repealed(text or item.title) else "in_force",
+                division=item.division,
+                notes="\n".join(notes) or None,
+            )
+            for key in item.keys
+        ]
+    return provisions
+
+
+def says_repealed(text: str) -> bool:
+    return _REPEALED.match(text) is not None
+
+
+class _Cutter:
+    def __init__(self, lines: Sequence[Line]) -> None:
+        self.lines = lines
+        self.texts = [line.text for line in lines]
+        self.marked = {
+            i: headings.parse_heading(x.text) for i, x in enumerate(lines) if x.role == "provision"
+        }
+        self.marked_keys = {key for heading in self.marked.values() if heading for key in heading.keys}
+        self.segments = [preamble()]
+        self.current: Segment | None = self.segments[0]
+        self.divisions: list[tuple[int, str]] = []
+        self.annex: str | None = None
+        self.group: str | None = None
+        self.last_number: str | None = None
+        self.quotes = 0
+
+    def take(self, index: int) -> None:
+        text, role, _ = self.lines[index]
+        if role == "provision":
+            taken = self._take_marked(index)
+        elif role == "text" and not _MAY_OPEN.match(text):
+            taken = False
+        else:
+            taken = not self._quoted(index) and self._take_unmarked(index)
+        if taken:
+            self.quotes = 0
+        else:
+            self._append(index)
+
+    def _quoted(self, index: int) -> bool:
+        """Inside a quotation that does close before the next marked heading."""
+        for later in range(index, len(self.lines)) if self.quotes else ():
+            if later in self.marked:
+                break
+            if self.texts[later].count("»") > self.texts[later][1:].count("«"):
+                return True
+        self.quotes = 0
+        return False
+
+    def _take_marked(self, index: int) -> bool:
+        text, heading = self.texts[index], self.marked[index]
+        if says_repealed(text):
+            return False
+        if heading is None or heading.kind == "bare":
+            if not self.annex and heading and self.group:
+                keys = tuple(disposicion(self.group, key) for key in heading.keys)
+                return self._open(Heading("closing", keys, heading.title), index)
+            if heading is None and (self._take_unmarked(index) or text.startswith("«")):
+                return not text.startswith("«")
+            if self.annex and (self.current is None or self.current.kind == "loose"):
+                return False
+            if heading is None or self.last_number:
+                label, _, title = text.partition(". ")
+                heading = Heading("named", (label.rstrip(".").lower()[:80],), title)
+        return self._open(heading, index)
+
+    def _take_unmarked(self, index: int) -> bool:
+        text, role, _ = self.lines[index]
+        in_preamble = len(self.segments) == 1
+        if role != "provision" and (heading := self._unmarked_heading(index)):
+            return self._open(heading, index)
+        if not self.annex and not in_preamble and (group := headings.closing_group(text)):
+            following = next((self.marked[i] for i in range(index + 1, index + 4) if i in self.marked), None)
+            if following and following.kind in ("bare", "closing") and "ones" in text.lower():
+                self.group = group
+                return self._divide(0, text)
+            return self._open(Heading("closing", (disposicion(group),), ""), index)
+        if (annex := headings.parse_annex(text)) and (not in_preamble or text.isupper()):
+            if self._announced(index) or self._before_next_article(index):
+                return False
+            self.annex, self.divisions, self.last_number = annex.keys[0], [], None
+            return self._open(annex, index, kind="loose")
+        rank = headings.division_rank(text)
+        if (rank is not None or (role == "division" and not in_preamble)) and self._heading_follows(index):
+            return self._divide(len(self.divisions) + 10 if rank is None else rank, text)
+        if self.current and self.current.kind != "loose":
+            if headings.is_signature(text) and not self._before_next_article(index):
+                self.divisions, self.last_number, self.group = [], None, None
+                self._open(Heading("named", (CLOSING,), ""), index, kind="loose")
+            elif rank is not None and role == "division" and not self._announced(index):
+                return self._divide(rank, text)
+        return False
+
+    def _unmarked_heading(self, index: int) -> Heading | None:
+        """With no markup to trust, a heading must look like one. Where others are marked it must fit a gap."""
+        text, role, _ = self.lines[index]
+        heading = headings.parse_heading(text) if text[0] in "ADS§" else None
+        if heading is None or heading.kind not in ("article", "closing") or heading.title[:1].islower():
+            return None
+        if role == "maybe":
+            return heading
+        if text[0] == "S" or self._announced(index) or heading.keys[0] in self.marked_keys:
+            return None
+        return heading if heading.kind == "article" and self._is_next(heading.keys[0]) else None
+
+    def _is_next(self, key: str) -> bool:
+        if self.last_number is None or not key[0].isdigit():
+            return False
+        order, last = sort_key(key), sort_key(self.last_number)
+        return order > last and order[0][1] - last[0][1] <= 1
+
+    def _announced(self, index: int) -> bool:
+        return self.texts[index - 1].endswith(":") and len(self.segments) > 1
+
+    def _before_next_article(self, index: int) -> bool:
+        """The numbering goes on after this line, so it is a form or an annex quoted inside an article."""
+        following = next((heading for at, heading in self.marked.items() if at > index), None)
+        return bool(following and following.kind == "article" and self._is_next(following.keys[0]))
+
+    def _heading_follows(self, index: int) -> bool:
+        """Only titles lie between this line and the next provision."""
+        untitled = True
+        for at in range(index + 1, min(index + 12, len(self.lines))):
+            text, role, _ = self.lines[at]
+            if role == "provision":
+                return not self.annex or bool((found := self.marked[at]) and found.kind != "bare")
+            if role == "maybe" and self._unmarked_heading(at):
+                return True
+            if role == "division" or headings.division_rank(text) is not None:
+                untitled = True
+            elif untitled and len(text) < 300 and self.lines[index].text.count(" ") < 4:
+                untitled = False
+            else:
+                return False
+        return False
+
+    def _divide(self, rank: int, text: str) -> bool:
+        self.divisions = [*(outer for outer in self.divisions if outer[0] < min(rank, 10)), (rank, text)]
+        self.current = None
+        return True
+
+    def _open(self, heading: Heading, index: int, kind: str | None = None) -> bool:
+        division = tuple(text for _, text in self.divisions)
+        self.current = Segment(kind or heading.kind, heading.keys, heading.title, division, self.annex)
+        self.current.origin = self.lines[index].origin
+        self.segments.append(self.current)
+        if heading.kind == "article" and heading.keys[0][0].isdigit():
+            self.last_number, self.group = heading.keys[-1], None
+        return True
+
+    def _append(self, index: int) -> None:
+        text = self.texts[index]
+        if self.current is None:
+            rank, title = self.divisions[-1]
+            if self.texts[index - 1] == title and title.count(" ") < 4 and len(text) < 300:
+                self.divisions[-1] = rank, f"{title.rstrip('.')}. {text}"
+                return
+            annex = next((s for s in reversed(self.segments) if s.keys == (self.annex,)), None)
+            self.current = annex or Segment("loose", ("unnumbered",), title)
+            if annex is None:
+                self.segments.append(self.current)
+            else:
+                annex.paragraphs.append(title)
+        self.current.paragraphs.append(text)
+        if self.quotes or "«" in text:
+            self.quotes = open_quotes(self.quotes, self.texts, index)
