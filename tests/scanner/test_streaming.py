@@ -7,7 +7,17 @@ from hypothesis import strategies as st
 
 from legalrag_engine._native import SentenceScanner, split_sentences
 
-PIECES = [*".?!…:;,|#-*)(”»[]'1aé€😀 \n\r\xa0\u0301", ". ", "\n\n", "art", "c.c.", "The", "La ", "word", "1. "]
+PIECES = [
+    *".?!…:;,|#-*)(”»[]'1aé€😀 \n\r\xa0\u0301",
+    ". ",
+    "\n\n",
+    "art",
+    "c.c.",
+    "The",
+    "La ",
+    "word",
+    "1. ",
+]
 texts = st.lists(st.sampled_from(PIECES), max_size=60).map("".join)
 streams = st.lists(texts.map(str.encode) | st.binary(max_size=4), max_size=4).map(b"".join)
 caps = st.sampled_from([4, 9, 30, 1000])

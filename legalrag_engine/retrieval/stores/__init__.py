@@ -1,0 +1,1 @@
+"""One translation of a condition for each store. None imports its client until it is used."""
