@@ -11,3 +11,7 @@ class InputError(LegalRagError, ValueError):
 
 class EngineError(LegalRagError, RuntimeError):
     """The engine could not start, or could not serve a valid request."""
+
+
+class OverloadedError(EngineError):
+    """The engine's queue is full. The same request may succeed later."""
