@@ -1,0 +1,19 @@
+"""Deciding whether the sources support a sentence. Importing this package loads no torch."""
+
+from legalrag_engine.judging.check import check_text
+from legalrag_engine.judging.judges import Judges, ResolvedJudge
+from legalrag_engine.judging.protocol import Claim, Judge, Judgement, ServedModel
+from legalrag_engine.judging.reading.passages import closest_passage
+from legalrag_engine.judging.rules.early import early_fault
+
+__all__ = [
+    "Claim",
+    "Judge",
+    "Judgement",
+    "Judges",
+    "ResolvedJudge",
+    "ServedModel",
+    "check_text",
+    "closest_passage",
+    "early_fault",
+]

@@ -1,0 +1,81 @@
+"""Judges in a row, cheapest first. Each decides what it is sure of and hands on the rest."""
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from legalrag_engine.errors import EngineError
+from legalrag_engine.judging.calibration import Calibration
+from legalrag_engine.judging.case import Case
+from legalrag_engine.judging.protocol import Claim, Judgement
+from legalrag_engine.judging.rules import apply_rules
+from legalrag_engine.judging.rules.framing import NEUTRAL, claims_nothing
+from legalrag_engine.judging.rules.wording import by_overlap
+from legalrag_engine.results.sentence import Evidence
+
+if TYPE_CHECKING:
+    from legalrag_engine.routing import Router
+
+# How far from its threshold, in log-odds, a judge must be to decide without the next one.
+SURE_BEFORE_LOCAL = 2.5
+SURE_BEFORE_REMOTE = 1.0
+
+
+class Observation(NamedTuple):
+    features: dict[str, float]
+    evidence: tuple[Evidence, ...]
+    reason: str  # why, should the sentence be rejected
+
+
+class Stage(Protocol):
+    """A model judge: it measures, and its calibration decides."""
+
+    name: str
+    remote: bool
+
+    @property
+    def calibration(self) -> Calibration: ...
+
+    async def load(self) -> None: ...
+
+    async def observe(self, case: Case) -> Observation: ...
+
+
+class Cascade:
+    def __init__(self, rules: bool, stages: Sequence[Stage], router: "Router | None" = None) -> None:
+        self.cuts_early = rules
+        self.stages = list(stages)
+        self._router = router
+
+    @property
+    def name(self) -> str:
+        return "+".join(["rules"] * self.cuts_early + [stage.name for stage in self.stages])
+
+    def screen(self, case: Case) -> Judgement | None:
+        """The verdict that needs no model, if there is one."""
+        if self.cuts_early:
+            judgement = apply_rules(case, self._router)
+        else:
+            judgement = NEUTRAL if not case.sentence.figures and claims_nothing(case) else None
+        if judgement is None and not any(source.clauses for source in case.sources):
+            return case.reject("not_stated")
+        return judgement
+
+    async def __call__(self, claim: Claim) -> Judgement:
+        case = Case(claim)
+        if judgement := self.screen(case):
+            return judgement
+        for stage, following in zip(self.stages, [*self.stages[1:], None], strict=False):
+            seen = await stage.observe(case)
+            score = stage.calibration.score(seen.features)
+            if math.isnan(score):
+                raise EngineError(f"the judge {stage.name} gave a score that is not a number")
+            margin = score - stage.calibration.threshold
+            if following is None or abs(margin) >= (
+                SURE_BEFORE_REMOTE if following.remote else SURE_BEFORE_LOCAL
+            ):
+                supported = round(0.5 + math.tanh(score / 2) / 2, 4)
+                if margin >= 0:
+                    return Judgement("ENTAILMENT", None, supported, seen.evidence)
+                return Judgement("CONTRADICTION", seen.reason, round(1 - supported, 4), seen.evidence)
+        return by_overlap(case)

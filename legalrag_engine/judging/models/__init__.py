@@ -1,0 +1,1 @@
+"""The judges' models. These modules import torch, and are imported only in the worker process."""

@@ -1,0 +1,1 @@
+"""Text as the judges read it: words, figures, and clauses with what governs them. No model."""
