@@ -1,0 +1,1 @@
+"""The embedded LanceDB store: one table of passages for each language of a corpus."""

@@ -1,0 +1,38 @@
+"""What a corpus's search store holds. The manifest is written last, so a store is whole or absent."""
+
+from pathlib import Path
+
+import msgspec
+
+from legalrag_engine.law.corpus import Corpus
+
+# Raise it whenever the rows, the terms or the stop words change: older stores are then built again.
+FORMAT = 1
+
+
+class Manifest(msgspec.Struct):
+    format: int
+    folder: str
+    encoder: str | None
+    instruments: dict[str, str]  # their checksums
+    tables: dict[str, str]  # by language
+
+    def serves(self, embed: bool | str) -> bool:
+        return not embed or embed == self.encoder or (embed is True and self.encoder is not None)
+
+    def path(self, corpus: Corpus) -> Path:
+        return corpus.derived_path(Path(self.folder).name)
+
+
+def read_manifest(corpus: Corpus) -> Manifest | None:
+    try:
+        manifest = msgspec.json.decode(corpus.derived_path("search.json").read_bytes(), type=Manifest)
+    except (FileNotFoundError, msgspec.DecodeError):
+        return None
+    return manifest if manifest.format == FORMAT and manifest.path(corpus).is_dir() else None
+
+
+def write_manifest(corpus: Corpus, manifest: Manifest) -> None:
+    draft = manifest.path(corpus) / "search.json.draft"
+    draft.write_bytes(msgspec.json.encode(manifest))
+    draft.replace(corpus.derived_path("search.json"))
