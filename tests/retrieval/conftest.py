@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import subprocess
@@ -5,6 +6,10 @@ import tempfile
 from pathlib import Path
 
 import pytest
+
+from legalrag_engine.law.build import build_corpus
+from legalrag_engine.law.corpus import Corpus
+from legalrag_engine.retrieval import prepare
 
 
 def postgres_with_pgvector():
@@ -40,3 +45,46 @@ def postgres():
                 yield connection
         finally:
             run("pg_ctl", "stop", "--mode=immediate")
+
+
+def invented_laws():
+    def law(instrument, title, language, *provisions):
+        common = {"instrument": instrument, "title": title, "language": language}
+        names = ("article", "text", "in_force_from", "in_force_to")
+        return [common | dict(zip(names, provision, strict=False)) for provision in provisions]
+
+    return [
+        *law(
+            "lights",
+            "Lighthouses Act",
+            "en",
+            ("1", "The keeper must inspect each lighthouse every spring.", "2000-01-01"),
+            ("2", "A vessel that stays overnight pays a mooring fee of forty crowns.", "2000-01-01", "2010-01-01"),
+            ("2", "A vessel that stays overnight pays a mooring fee of ninety crowns.", "2010-01-01"),
+            ("3", "A foghorn must sound every minute.", "2000-01-01", "2005-01-01"),
+            ("4", "No hovercraft may land.", "2999-01-01"),
+            ("5", "The lamp is trimmed at dusk.\n" * 300 + "Puffin colonies are left alone.", "2000-01-01"),
+        ),
+        *law("harbours", "Harbours Act", "en", *[(str(n), "Mooring fee.", "1990-01-01") for n in range(1, 201)]),
+        *law(
+            "molinos",
+            "Ley de Molinos",
+            "es",
+            ("1", "El molinero engrasará las aspas cada invierno."),
+            ("2", "La infracción leve prescribirá a los dos años."),
+        ),
+        *law("gondole", "Legge lagunare", "it", ("1", "Il barcaiolo custodisce la gondola.")),
+        *law("ruches", "Loi apicole", "fr", ("1", "Les ruches sont déclarées en mairie.")),
+    ]
+
+
+@pytest.fixture(scope="session")
+def index_laws():
+    """Builds or updates a corpus of invented laws, with `change` applied to their rows."""
+
+    def index(folder, change=lambda rows: rows, embed=False):
+        (folder / "laws.jsonl").write_text("\n".join(map(json.dumps, change(invented_laws()))))
+        build_corpus(folder / "laws.jsonl", folder / "corpus", prepare=lambda c: prepare(c, embed), workers=1)
+        return Corpus.open(folder / "corpus")
+
+    return index

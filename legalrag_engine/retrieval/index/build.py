@@ -45,12 +45,14 @@ def _update(corpus: Corpus, manifest: Manifest, progress: bool) -> None:
         writer.remove([key for key in before if before[key] != now.get(key)])
     changed = [i for i in corpus.instruments() if i.languages and now[i.id] != before.get(i.id)]
     for instrument in tqdm(changed, "Indexing for search", unit=" laws", disable=not progress, leave=False):
+        divisions: dict[tuple[str, ...], dict[str, int]] = {}
         for provision in corpus.provisions(instrument.id):
+            positions = divisions.setdefault(provision.division, {})
             language = provision.language
             if language not in writers:
                 name = manifest.tables[language] = f"passages-{len(writers)}"
                 writers[language] = TableWriter(folder, name, language, embedder)
-            writers[language].add(instrument, provision)
+            writers[language].add(instrument, provision, positions.setdefault(provision.article, len(positions)))
     for writer in writers.values():
         writer.finish()
     manifest.instruments = {key: now[key] for key in now.keys() & {*before, *(i.id for i in changed)}}

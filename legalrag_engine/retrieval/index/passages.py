@@ -4,25 +4,22 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Any, NamedTuple
 
-import pyarrow as pa
-
 from legalrag_engine.law.model import Instrument, Provision
 from legalrag_engine.retrieval.analysis import Analyzer
 from legalrag_engine.retrieval.fields import StoreFields
 
 PASSAGE_CHARACTERS = 3000
 
-SCHEMA = pa.schema(
-    {
-        "instrument": pa.string(),
-        "article": pa.string(),
-        "in_force_from": pa.int32(),
-        "in_force_to": pa.int32(),
-        "start": pa.int32(),
-        "end": pa.int32(),
-        "terms": pa.string(),
-    }
-)
+COLUMNS = {
+        "instrument": "string",
+        "article": "string",
+        "in_force_from": "int32",
+        "in_force_to": "int32",
+        "position": "int32",  # among the articles of its chapter or section
+        "start": "int32",
+        "end": "int32",
+        "terms": "string",
+}
 
 
 def day_number(day: date | str) -> int:
@@ -41,7 +38,7 @@ class Terms(NamedTuple):
     body: str
 
 
-def rows(instrument: Instrument, provision: Provision, analyzer: Analyzer) -> Iterator[dict[str, Any]]:
+def rows(instrument: Instrument, provision: Provision, position: int, analyzer: Analyzer) -> Iterator[dict[str, Any]]:
     text = provision.text or ""
     first = max(provision.in_force_from or "", instrument.in_force_from or "")
     ends = [day_number(day) for day in (provision.in_force_to, instrument.in_force_to) if day]
@@ -55,6 +52,7 @@ def rows(instrument: Instrument, provision: Provision, analyzer: Analyzer) -> It
             "article": provision.article,
             "in_force_from": day_number(first) if first else None,
             "in_force_to": min(ends, default=None),
+            "position": position,
             "start": start,
             "end": end,
             "terms": "\n".join([*context, analyzer.terms(text[start:end])]),

@@ -11,7 +11,7 @@ from lancedb.index import FTS
 from legalrag_engine.law.model import Instrument, Provision
 from legalrag_engine.retrieval.analysis import Analyzer
 from legalrag_engine.retrieval.conditions import OneOf
-from legalrag_engine.retrieval.index.passages import SCHEMA, rows
+from legalrag_engine.retrieval.index.passages import COLUMNS, rows
 from legalrag_engine.retrieval.index.vectors import Embedder, embedded_text
 from legalrag_engine.retrieval.index.vocabulary import Vocabulary
 from legalrag_engine.retrieval.stores.lancedb import where
@@ -53,8 +53,8 @@ class TableWriter:
         self._table.delete(theirs)
         self._changed = True
 
-    def add(self, instrument: Instrument, provision: Provision) -> None:
-        for row in rows(instrument, provision, self._analyzer):
+    def add(self, instrument: Instrument, provision: Provision, position: int) -> None:
+        for row in rows(instrument, provision, position, self._analyzer):
             self._rows.append(row)
             if self._embedder:
                 self._texts.append(embedded_text(provision, row["start"], row["end"]))
@@ -74,7 +74,7 @@ class TableWriter:
     def _flush(self) -> None:
         if not self._rows:
             return
-        batch = pa.Table.from_pylist(self._rows, SCHEMA)
+        batch = pa.Table.from_pylist(self._rows, pa.schema(COLUMNS))
         if self._embedder:
             wordings, vectors = self._embedder.embed(self._texts)
             batch = batch.append_column("wording", pa.array(wordings, pa.binary()))

@@ -1,0 +1,52 @@
+"""A question as weighted terms of one language."""
+
+import math
+from os.path import commonprefix
+
+from legalrag_engine.retrieval.analysis import Analyzer
+from legalrag_engine.retrieval.index.vocabulary import Vocabulary
+
+MAX_TERMS = 48
+# Stemmers keep apart "prescripción" and "prescribe": terms with a common root match in part.
+ROOT_LETTERS = 5
+RELATIVES = 6
+RELATIVE_MATCH = 0.7
+
+
+class Query:
+    def __init__(self, question: str, language: str, vocabulary: Vocabulary, names: str = "") -> None:
+        """The words of `names` are left out, unless the question has no others."""
+        analyzer = Analyzer(language)
+        terms = list(dict.fromkeys(analyzer.terms(question).split()))
+        ignored = set(analyzer.terms(names).split())
+        terms = [term for term in terms if term not in ignored] or terms
+        families = {term: _family(term, vocabulary) for term in terms}
+        counts = {
+            term: sum(match**2 * vocabulary.counts[relative] for relative, match in family.items())
+            for term, family in families.items()
+        }
+        kept = set(sorted(terms, key=lambda term: counts[term] or math.inf)[:MAX_TERMS])
+        terms = [term for term in terms if term in kept]
+        weights = [vocabulary.rarity(counts[term]) for term in terms]
+        # Words that the corpus lacks keep their share, so that scores compare across languages.
+        self.weights = [weight / sum(weights) for weight in weights]
+        self.known = sum(weight for term, weight in zip(terms, self.weights, strict=True) if counts[term])
+        self.matches: dict[str, tuple[int, float]] = {}
+        """For a term of the corpus, which of the question's terms it matches, and how well."""
+        for number, term in enumerate(terms):
+            for relative, match in families[term].items():
+                if match > self.matches.get(relative, (0, 0))[1]:
+                    self.matches[relative] = (number, match)
+
+
+def _family(term: str, vocabulary: Vocabulary) -> dict[str, float]:
+    family = {term: 1.0} if vocabulary.counts[term] else {}
+    if len(term) < ROOT_LETTERS or not term.isalpha():
+        return family
+    relatives = [
+        other
+        for other in vocabulary.starting_with(term[:ROOT_LETTERS])
+        if other != term and len(commonprefix([term, other])) >= min(len(term), len(other), ROOT_LETTERS + 1)
+    ]
+    relatives.sort(key=lambda other: -vocabulary.counts[other])
+    return family | dict.fromkeys(relatives[:RELATIVES], RELATIVE_MATCH)
