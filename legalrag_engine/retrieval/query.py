@@ -1,7 +1,6 @@
 """A question as weighted terms of one language."""
 
 import math
-from os.path import commonprefix
 
 from legalrag_engine.retrieval.analysis import Analyzer
 from legalrag_engine.retrieval.index.vocabulary import Vocabulary
@@ -46,7 +45,7 @@ def _family(term: str, vocabulary: Vocabulary) -> dict[str, float]:
     relatives = [
         other
         for other in vocabulary.starting_with(term[:ROOT_LETTERS])
-        if other != term and len(commonprefix([term, other])) >= min(len(term), len(other), ROOT_LETTERS + 1)
+        if other != term and (term.startswith(other) or other.startswith(term[: ROOT_LETTERS + 1]))
     ]
     relatives.sort(key=lambda other: -vocabulary.counts[other])
     return family | dict.fromkeys(relatives[:RELATIVES], RELATIVE_MATCH)

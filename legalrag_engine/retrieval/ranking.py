@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from legalrag_engine.law.model import Instrument
@@ -10,7 +11,19 @@ from legalrag_engine.retrieval.query import Query
 
 WINDOW = 12
 TYPICAL_LENGTH = 80
-STATUTES = frozenset("ley ley_organica real_decreto_legislativo constitucion code ukpga regulation legge decreto.legislativo".split())
+STATUTES = frozenset(
+    [
+        "ley",
+        "ley_organica",
+        "real_decreto_legislativo",
+        "constitucion",
+        "code",
+        "ukpga",
+        "regulation",
+        "legge",
+        "decreto.legislativo",
+    ]
+)
 
 Match = tuple[int, int, float]  # its place in the passage, the question's term, how well it matches
 
@@ -33,7 +46,7 @@ class Signals(NamedTuple):
     has_heading: float
 
 
-WEIGHTS = Signals(4.8,9.7,0,2.9,2.1,1.9,2.3,.4,1.4,1.5,3.1,1.4,1.3,0,0)
+WEIGHTS = Signals(4.8, 9.7, 0, 2.9, 2.1, 1.9, 2.3, 0.4, 1.4, 1.5, 3.1, 1.4, 1.3, 0, 0)
 
 
 COSINE_WEIGHT = 5.0
@@ -42,7 +55,9 @@ ENOUGH_COSINE = 0.55
 
 
 def score(signals: Signals, cosine: float) -> float:
-    return sum(weight * value for weight, value in zip(WEIGHTS, signals, strict=True)) + COSINE_WEIGHT * cosine
+    return (
+        sum(weight * value for weight, value in zip(WEIGHTS, signals, strict=True)) + COSINE_WEIGHT * cosine
+    )
 
 
 def fits(signals: Signals, cosine: float) -> bool:
@@ -107,7 +122,7 @@ def _pairs(query: Query, fields: Iterable[list[Match]]) -> float:
     pairs = {
         min(left[1], right[1])
         for matches in fields
-        for left, right in zip(matches, matches[1:])
+        for left, right in pairwise(matches)
         if right[0] - left[0] <= 2 and abs(right[1] - left[1]) == 1
     }
     return sum(query.weights[term] + query.weights[term + 1] for term in pairs) / 2

@@ -72,10 +72,16 @@ class Searcher:
     def _candidates(
         self, question: str, filter: StatuteFilter | None, condition: Condition, limit: int
     ) -> list[Candidate]:
-        named = [found for key in (filter.instruments if filter else ()) if (found := self._corpus.instrument(key))]
-        languages = {code for instrument in named for code in instrument.languages} if filter else self._tables
+        named = [
+            found for key in (filter.instruments if filter else ()) if (found := self._corpus.instrument(key))
+        ]
+        languages = (
+            {code for instrument in named for code in instrument.languages} if filter else self._tables
+        )
         # Within an instrument, its own name says nothing about which provision is meant.
-        names = " ".join(name for instrument in named for name in (*instrument.titles.values(), *instrument.aliases))
+        names = " ".join(
+            name for instrument in named for name in (*instrument.titles.values(), *instrument.aliases)
+        )
         queries = {
             code: Query(question, code, table.vocabulary, names)
             for code, table in self._tables.items()
@@ -83,7 +89,9 @@ class Searcher:
         }
         best_known = max((query.known for query in queries.values()), default=0)
         vector: Any = self._semantic.embed(question) if self._semantic and question.strip() else None
-        cited = {(scope.instrument, a) for scope in filter.include for a in scope.articles} if filter else set()
+        cited = (
+            {(scope.instrument, a) for scope in filter.include for a in scope.articles} if filter else set()
+        )
         clause, candidates = where(condition), []
         for code, query in queries.items():
             table, rows = self._tables[code], []

@@ -59,13 +59,20 @@ def invented_laws():
             "Lighthouses Act",
             "en",
             ("1", "The keeper must inspect each lighthouse every spring.", "2000-01-01"),
-            ("2", "A vessel that stays overnight pays a mooring fee of forty crowns.", "2000-01-01", "2010-01-01"),
+            (
+                "2",
+                "A vessel that stays overnight pays a mooring fee of forty crowns.",
+                "2000-01-01",
+                "2010-01-01",
+            ),
             ("2", "A vessel that stays overnight pays a mooring fee of ninety crowns.", "2010-01-01"),
             ("3", "A foghorn must sound every minute.", "2000-01-01", "2005-01-01"),
             ("4", "No hovercraft may land.", "2999-01-01"),
             ("5", "The lamp is trimmed at dusk.\n" * 300 + "Puffin colonies are left alone.", "2000-01-01"),
         ),
-        *law("harbours", "Harbours Act", "en", *[(str(n), "Mooring fee.", "1990-01-01") for n in range(1, 201)]),
+        *law(
+            "harbours", "Harbours Act", "en", *[(str(n), "Mooring fee.", "1990-01-01") for n in range(1, 201)]
+        ),
         *law(
             "molinos",
             "Ley de Molinos",

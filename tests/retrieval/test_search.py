@@ -40,8 +40,7 @@ def test_each_language_is_stemmed_as_itself(searcher, question, expected):
 )
 def test_the_wording_is_that_of_the_date(searcher, as_of, amount):
     statute = StatuteFilter.of("lights", as_of=as_of)
-    for hits in (searcher.search("mooring fee", as_of=as_of), searcher.search("mooring fee", filter=statute)):
-        [hit] = [hit for hit in hits if hit.instrument == "lights"]
+    for [hit] in (searcher.search("vessels", as_of=as_of), searcher.search("vessels", filter=statute)):
         assert amount in hit.text
         assert hit.version.start == (date(2000, 1, 1) if amount == "forty" else date(2010, 1, 1))
         assert "Lighthouses Act" in hit.label
@@ -79,10 +78,12 @@ def test_a_cited_article_is_returned_whatever_the_words(searcher):
 def test_a_long_provision_is_one_hit_that_points_at_its_passage(searcher):
     [hit] = searcher.search("puffin colonies")
     assert hit.passage[0] > 0
-    assert "puffin" in hit.text[slice(*hit.passage)]
+    assert "Puffin" in hit.text[slice(*hit.passage)]
 
 
-@pytest.mark.parametrize("question", ["", " ?", "the of and", "best pizza dough for a fee", "' OR \"x\0 \ud800"])
+@pytest.mark.parametrize(
+    "question", ["", " ?", "the of and", "best pizza dough for a fee", "' OR \"x\0 \ud800"]
+)
 def test_nothing_fits(searcher, question):
     assert searcher.search(question) == []
 
@@ -101,6 +102,8 @@ def test_threads_agree(searcher):
 
 
 def test_a_corpus_with_no_text_has_no_hits(tmp_path):
-    (tmp_path / "list.jsonl").write_text(json.dumps({"instrument": "a", "title": "Mooring Act"}))
+    (tmp_path / "list.jsonl").write_text(
+        json.dumps({"instrument": "a", "article": "1", "text": None, "title": "Mooring Act"})
+    )
     build_corpus(tmp_path / "list.jsonl", tmp_path / "corpus", prepare=prepare, workers=1)
     assert Searcher(Corpus.open(tmp_path / "corpus")).search("mooring") == []

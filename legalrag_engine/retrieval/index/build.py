@@ -52,7 +52,9 @@ def _update(corpus: Corpus, manifest: Manifest, progress: bool) -> None:
             if language not in writers:
                 name = manifest.tables[language] = f"passages-{len(writers)}"
                 writers[language] = TableWriter(folder, name, language, embedder)
-            writers[language].add(instrument, provision, positions.setdefault(provision.article, len(positions)))
+            writers[language].add(
+                instrument, provision, positions.setdefault(provision.article, len(positions))
+            )
     for writer in writers.values():
         writer.finish()
     manifest.instruments = {key: now[key] for key in now.keys() & {*before, *(i.id for i in changed)}}

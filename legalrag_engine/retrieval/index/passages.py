@@ -11,14 +11,14 @@ from legalrag_engine.retrieval.fields import StoreFields
 PASSAGE_CHARACTERS = 3000
 
 COLUMNS = {
-        "instrument": "string",
-        "article": "string",
-        "in_force_from": "int32",
-        "in_force_to": "int32",
-        "position": "int32",  # among the articles of its chapter or section
-        "start": "int32",
-        "end": "int32",
-        "terms": "string",
+    "instrument": "string",
+    "article": "string",
+    "in_force_from": "int32",
+    "in_force_to": "int32",
+    "position": "int32",  # among the articles of its chapter or section
+    "start": "int32",
+    "end": "int32",
+    "terms": "string",
 }
 
 
@@ -38,7 +38,9 @@ class Terms(NamedTuple):
     body: str
 
 
-def rows(instrument: Instrument, provision: Provision, position: int, analyzer: Analyzer) -> Iterator[dict[str, Any]]:
+def rows(
+    instrument: Instrument, provision: Provision, position: int, analyzer: Analyzer
+) -> Iterator[dict[str, Any]]:
     text = provision.text or ""
     first = max(provision.in_force_from or "", instrument.in_force_from or "")
     ends = [day_number(day) for day in (provision.in_force_to, instrument.in_force_to) if day]

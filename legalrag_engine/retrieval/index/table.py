@@ -22,7 +22,9 @@ class PassageTable:
         return self._rows(self._table.search(self._match(" ".join(terms), "terms")), where, limit, "_score")
 
     def nearest(self, vector: Any, where: str, limit: int) -> list[Row]:
-        return self._rows(self._table.search(vector, "vector").distance_type("dot"), where, limit, "_distance")
+        return self._rows(
+            self._table.search(vector, "vector").distance_type("dot"), where, limit, "_distance"
+        )
 
     def admitted(self, where: str, limit: int) -> list[Row]:
         return self._rows(self._table.search(), where, limit)

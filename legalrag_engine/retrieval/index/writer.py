@@ -1,5 +1,6 @@
 """Changes to the table of one language."""
 
+import warnings
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -42,8 +43,8 @@ class TableWriter:
         self._changed = False
 
     def remove(self, instruments: list[str]) -> None:
-        theirs = where(OneOf("instrument", tuple(instruments)))
-        if not instruments or not self._table.count_rows(theirs):
+        theirs = where(OneOf("instrument", tuple(instruments))) if instruments else "false"
+        if not self._table.count_rows(theirs):
             return
         for batch in self._table.search().where(theirs).limit(None).to_batches():
             self._vocabulary.remove(batch["terms"].to_pylist())
@@ -66,7 +67,8 @@ class TableWriter:
         if not self._changed:
             return
         if self._existed:
-            self._table.optimize(cleanup_older_than=timedelta(0))
+            with warnings.catch_warnings(action="ignore"):  # about readers, of which this draft has none
+                self._table.optimize(cleanup_older_than=timedelta(0))
         else:
             self._table.create_index("terms", config=TEXT_INDEX)
         self._vocabulary.save(self._vocabulary_path)
