@@ -30,7 +30,7 @@ def select(
     on: str | None = None,
     language: str | None = None,
 ) -> Finding:
-    """Choose among `versions` for the day `on` (today by default), in `language` if it is as current."""
+    """Choose among `versions` for the day `on` (today by default), in `language` where that is held."""
     day = on or date.today().isoformat()
     if (state := instrument_state(instrument, day)) != "in_force":
         return Finding(state)
@@ -41,7 +41,9 @@ def select(
         return Finding("not_held")
     version = applying[0]
     if len(applying) > 1:
-        version = max(applying, key=lambda v: (min(v.current_to or "", day), v.language == language))
+        version = max(
+            applying, key=lambda v: (v.language == language, v.current_to or "", v.language == "en")
+        )
     if on and version.text and version.date_kind == "undated" and on < date.today().isoformat():
         return Finding("not_held")
     return Finding(version.state, version)

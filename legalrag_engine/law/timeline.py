@@ -1,5 +1,6 @@
 """Merge the editions of one instrument into its record and its dated versions."""
 
+import re
 from collections import defaultdict
 from datetime import date, timedelta
 from itertools import groupby
@@ -9,6 +10,9 @@ from msgspec.structs import replace
 from legalrag_engine.law.model import Coverage, Edition, Instrument, Provision
 
 _COVERAGE: tuple[Coverage, ...] = ("catalogue", "fragment", "listed", "text")
+_LAYOUT = re.compile(r"(?<!\d)\W+|\W+(?!\d)|\s")
+# An act is signed, published and first consolidated within weeks, all with the same wording.
+_SAME_EDITION_DAYS = 60
 _FACTS = ("jurisdiction", "region", "kind", "number", "year", "date", "url", "in_force_from", "notice")
 
 
@@ -22,6 +26,8 @@ def merge(editions: list[Edition]) -> tuple[Instrument, list[Provision]]:
         for language in instrument.languages
         for version in _merge_language([edition for edition in worded if edition.language == language])
     ]
+    if len(instrument.languages) > 1:
+        _end_outdated_languages(versions)
     held = {version.article for version in versions}
     for edition in reversed(editions):
         if edition.instrument.coverage == "listed":
@@ -32,12 +38,13 @@ def merge(editions: list[Edition]) -> tuple[Instrument, list[Provision]]:
     return instrument, versions
 
 
-def _authority(edition: Edition) -> tuple[bool, str, str, int, int]:
+def _authority(edition: Edition) -> tuple[bool, str, bool, str, int, int]:
     """Later in this order is better informed. An undated copy is the user's own, and wins."""
     record = edition.instrument
     return (
         record.coverage in ("text", "fragment"),
         edition.date or "9999",
+        edition.date_kind != "publication",  # a consolidation includes the corrigenda
         record.current_to or "",
         _COVERAGE.index(record.coverage),
         -1 if edition.sequence is None else edition.sequence,
@@ -121,13 +128,17 @@ def _overlay(older: list[Provision], newer: list[Provision], follows: bool) -> l
     if not kept or not start:
         return newer
     last, first = kept[-1], newer[0]
-    if last.state == first.state and (last.state == "repealed" or _same_wording(last, first)):
+    same = last.state == first.state and (last.state == "repealed" or _same_wording(last, first, follows))
+    if same and last.date_kind != "in_force" == first.date_kind:
+        last.in_force_to = start  # the newer copy's date is the better one, so it stays in view
+        return kept + newer
+    if same:
         since = {name: getattr(last, name) for name in ("in_force_from", "date_kind", "exact_from")}
         first = replace(first, repealed_by=first.repealed_by or last.repealed_by, **since)
         return [*kept[:-1], first, *newer[1:]]
     # The wording changed at some point after the older copy. Unless the editions are consecutive,
     # the days in between belong to neither.
-    known_to = last.in_force_to or (start if follows else day_after(last.current_to or start))
+    known_to = last.in_force_to or (start if follows else days_after(last.current_to or start))
     last.in_force_to = min(known_to, start)
     first.exact_from = first.exact_from or follows
     if first.state == "repealed":
@@ -135,13 +146,28 @@ def _overlay(older: list[Provision], newer: list[Provision], follows: bool) -> l
     return kept + newer
 
 
-def _same_wording(one: Provision, other: Provision) -> bool:
-    return one.text == other.text or (one.text or "").split() == (other.text or "").split()
+def _same_wording(one: Provision, other: Provision, exactly: bool) -> bool:
+    """Copies from different sources lay out and punctuate the same words differently."""
+    if one.text == other.text or exactly:
+        return one.text == other.text
+    return _LAYOUT.sub("", one.text or "").casefold() == _LAYOUT.sub("", other.text or "").casefold()
+
+
+def _end_outdated_languages(versions: list[Provision]) -> None:
+    """An old copy in one language stops where a newer copy in another may word the article differently."""
+    latest: dict[str, dict[str, Provision]] = defaultdict(dict)
+    for version in versions:
+        latest[version.article][version.language] = version
+    for languages in latest.values():
+        changed = max(version.in_force_from or "" for version in languages.values())
+        for version in languages.values():
+            if version.current_to and changed > days_after(version.current_to, _SAME_EDITION_DAYS):
+                version.in_force_to = version.in_force_to or days_after(version.current_to)
 
 
 def _end_with_instrument(versions: list[Provision], instrument: Instrument) -> list[Provision]:
     """No version outlives its instrument, so that a filter on dates alone never admits repealed law."""
-    end = instrument.in_force_to or day_after(instrument.current_to or "0001-01-01")
+    end = instrument.in_force_to or days_after(instrument.current_to or "0001-01-01")
     result = []
     for _, group in groupby(versions, key=lambda version: (version.language, version.article)):
         timeline = list(group)
@@ -155,5 +181,5 @@ def _end_with_instrument(versions: list[Provision], instrument: Instrument) -> l
     return result
 
 
-def day_after(day: str) -> str:
-    return (min(date.fromisoformat(day), date.max - timedelta(1)) + timedelta(1)).isoformat()
+def days_after(day: str, days: int = 1) -> str:
+    return (min(date.fromisoformat(day), date.max - timedelta(days)) + timedelta(days)).isoformat()

@@ -5,7 +5,18 @@ from pathlib import PurePath
 
 from legalrag_engine.errors import InputError
 from legalrag_engine.law.model import Edition, Skipped
-from legalrag_engine.law.readers import jsonl, markdown
+from legalrag_engine.law.readers import (
+    akoma_ntoso,
+    boe_xml,
+    clml,
+    eurlex,
+    formex,
+    jsonl,
+    markdown,
+    markup,
+    normattiva_text,
+    plain_text,
+)
 
 # Raise this when a reader's output changes, so that an update reads unchanged files again.
 REVISION = 1
@@ -30,9 +41,42 @@ def read(name: str, content: bytes) -> list[Edition | Skipped]:
 
 def _read(path: PurePath, content: bytes) -> Iterable[Edition | str]:
     """A string among the results is the reason why part of the file was left out."""
+    if not content.strip():
+        return []
     match path.suffix.lower():
-        case ".md" | ".markdown":
-            return [markdown.read(path, content.decode("utf-8-sig"))]
+        case ".md" | ".markdown" | ".txt":
+            return [_read_text(path, content.decode("utf-8-sig"))]
         case ".jsonl" | ".ndjson":
             return jsonl.read(content.decode("utf-8-sig"))
+        case ".html" | ".htm" | ".xhtml":
+            return [eurlex.read(content)]
+        case ".xml" | ".akn" | ".clml":
+            return _read_xml(content)
     raise InputError("not a format of legislation: expected .xml, .html, .md, .txt or .jsonl")
+
+
+def _read_text(path: PurePath, text: str) -> Edition:
+    header, body = markdown.split_front_matter(text)
+    if header.keys() >= {"identifier", "country", "publication_date"} and path.suffix.lower() != ".txt":
+        return markdown.read(path, header, body)
+    return normattiva_text.read(body) or plain_text.read(path, header, body)
+
+
+def _read_xml(content: bytes) -> Iterable[Edition | str]:
+    root = markup.parse_xml(content)
+    match markup.name(root):
+        case "response":
+            return [boe_xml.read(root)]
+        case "Legislation":
+            return clml.read(root)
+        case "akomaNtoso":
+            return [akoma_ntoso.read(root)]
+        case "ACT" | "CONS.ACT":
+            return [formex.read(root)]
+        case "html":
+            return [eurlex.read(content)]
+        case "feed":
+            raise InputError("a feed of changes or search results, with no text of law")
+        case "DOC" | "CONS.DOC" | "CONS.DOC.GR":
+            raise InputError("a Formex cover sheet: the text is in the file that it names")
+    raise InputError(f"XML of no known legal format (its root is <{markup.name(root)}>)")

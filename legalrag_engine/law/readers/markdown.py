@@ -19,18 +19,23 @@ _FRENCH_ARTICLE = re.compile(r"Article (?:[A-Z]{1,2}[.*]* ?)?\d[\d-]*(?: \w{1,12
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # every value stays a string
 
 
-def read(path: PurePath, text: str) -> Edition:
+def split_front_matter(text: str) -> tuple[dict[str, str], str]:
     front = _FRONT_MATTER.match(text)
     if front is None:
-        raise InputError("no front matter")
+        return {}, text
     try:
         loaded = yaml.load(front[1], _LOADER)
     except yaml.YAMLError as error:
         raise InputError(f"its front matter is not YAML: {clean(str(error))}") from None
-    header = {key: clean(value) for key, value in dict(loaded or {}).items() if isinstance(value, str)}
+    if not isinstance(loaded, dict):
+        return {}, text
+    return {key: clean(value) for key, value in loaded.items() if isinstance(value, str)}, text[front.end() :]
+
+
+def read(path: PurePath, header: dict[str, str], body: str) -> Edition:
     country = header.get("country", "")
     language = header.get("language") or LANGUAGES.get(country, country)
-    lines = markdown_lines(text[front.end() :])
+    lines = markdown_lines(body)
     if lines and lines[0].role == "division" and lines[0].text[:20] == header.get("title", "")[:20]:
         del lines[0]
     if country == "fr":  # older copies mark no headings

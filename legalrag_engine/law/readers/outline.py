@@ -23,6 +23,9 @@ _MARKER = re.compile(
     )""",
     re.VERBOSE,
 )
+_CLOSING_QUOTE = re.compile(r"[’”][.;,]?$")
+_NUMERALS = ("1º", "1ª", "1)", "1.")
+_LATEST_FIRST_ITEM = 12
 _ALPHABET = "abcdefghijklmnñopqrstuvwxyz"
 
 
@@ -44,8 +47,9 @@ def outline(paragraphs: Sequence[str], *, count_unmarked: bool = False) -> tuple
     """Join the paragraphs by line breaks. `count_unmarked` numbers bare paragraphs, as Italian commi are."""
     items: list[_Item] = []
     stack: list[_Item] = []
-    quotes = unmarked = 0
+    unmarked, quoted_to = 0, -1
     for index, paragraph in enumerate(paragraphs):
+        quotes = index <= quoted_to
         found = None if quotes else _MARKER.match(paragraph)
         place = _place(_readings(found[0]), stack) if found else None
         if place is None and count_unmarked and not quotes and (unmarked or not items):
@@ -54,7 +58,7 @@ def outline(paragraphs: Sequence[str], *, count_unmarked: bool = False) -> tuple
                 place = 0, _Reading("unmarked", unmarked, str(unmarked))
         if place:
             depth, reading = place
-            if depth < len(stack) and stack[depth].reading.style == reading.style:
+            if depth < len(stack) and stack[depth].reading.rank <= reading.rank > 1:
                 stack[depth].last = index - 1  # what lies between two siblings belongs to the first
             del stack[depth:]
             above = stack[-1].path if stack else ()
@@ -68,21 +72,30 @@ def outline(paragraphs: Sequence[str], *, count_unmarked: bool = False) -> tuple
             for item in stack:
                 if announced or item is not stack[-1] or item.reading.style in ("1.", "I.", "word", "(1)"):
                     item.last = index
-        if quotes or "«" in paragraph:
-            quotes = open_quotes(quotes, paragraphs, index)
+        if not quotes:
+            quoted_to = quotation_end(paragraphs, index, len(paragraphs))
     ends = list(accumulate(len(paragraph) + 1 for paragraph in paragraphs))
     parts = tuple(Part(i.path, ends[i.first - 1] if i.first else 0, ends[i.last] - 1) for i in items)
     return "\n".join(paragraphs), parts
 
 
-def open_quotes(depth: int, paragraphs: Sequence[str], index: int) -> int:
-    """How many quotations are open after a paragraph. The markers inside one are another law's."""
-    paragraph = paragraphs[index]
-    if depth:  # each paragraph of a long quotation may repeat the opening or the closing mark
-        paragraph = paragraph.lstrip("«»") or paragraph
-    elif not (paragraph.startswith("«") or ": «" in paragraph):
-        return 0
-    return max(0, depth + paragraph.count("«") - paragraph.count("»"))
+def quotation_end(paragraphs: Sequence[str], index: int, limit: int) -> int:
+    """The paragraph, before `limit`, that closes a quotation left open at `index`; else `index`.
+
+    The markers and headings inside a quotation are another law's.
+    """
+    opening = paragraphs[index]
+    if opening[0] in "‘“" and "’" not in opening and "”" not in opening:
+        return next((at for at in range(index, limit) if _CLOSING_QUOTE.search(paragraphs[at])), index)
+    if opening[0] != "«" and ": «" not in opening:
+        return index
+    depth = opening.count("«") - opening.count("»")
+    for at in range(index + 1, limit if depth > 0 else 0):
+        inner = paragraphs[at].lstrip("«»") or paragraphs[at]  # each paragraph may repeat a mark
+        depth += inner.count("«") - inner.count("»")
+        if depth <= 0:
+            return at
+    return index
 
 
 @lru_cache(maxsize=1 << 14)
@@ -112,12 +125,17 @@ def _readings(marker: str) -> tuple[_Reading, ...]:
 
 def _place(readings: tuple[_Reading, ...], stack: list[_Item]) -> tuple[int, _Reading] | None:
     """The depth of a new item: next in an open list, else first of a new list, else later in an open one."""
-    best: tuple[int, int, _Reading] | None = None
+    best: tuple[float, int, _Reading] | None = None
     for reading in readings:
         if "." in reading.label:
             return _place_decimal(reading, stack)
         same = [depth for depth, item in enumerate(stack) if item.reading.style == reading.style]
-        options = [(1 if reading.rank == 1 else 3 + reading.rank, len(stack))]
+        options: list[tuple[float, int]] = [(1 if reading.rank == 1 else 3 + reading.rank, len(stack))]
+        if stack and reading.rank > _LATEST_FIRST_ITEM and not same:
+            options = []  # a year or a law's number after a stray line break
+        if stack and reading.style in _NUMERALS and stack[-1].reading.style in _NUMERALS:
+            if reading.rank == stack[-1].reading.rank + 1:
+                options.append((2.5, len(stack) - 1))  # amendments write `4)` after `3°`
         if same and reading.rank == 1 and same[-1] == len(stack) - 1 and same[-1]:
             options = [(1, same[-1])]  # a second list at the same level
         for depth in reversed(same):
@@ -127,9 +145,9 @@ def _place(readings: tuple[_Reading, ...], stack: list[_Item]) -> tuple[int, _Re
                 options.append((0, depth))
             elif step > 1 or len(reading.label) > len(before.label):
                 options.append((2, depth))
-        cost, depth = min(options, key=lambda option: option[0])
-        if best is None or cost < best[0]:
-            best = cost, depth, reading
+        for cost, depth in options:
+            if best is None or cost < best[0]:
+                best = cost, depth, reading
     return best[1:] if best and best[1] < 8 else None
 
 

@@ -2,16 +2,18 @@
 
 import re
 import unicodedata
+from bisect import bisect_right
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from legalrag_engine.law.model import Provision
+from legalrag_engine.law.model import Coverage, Provision
 from legalrag_engine.law.numbering import CLOSING, disposicion, sort_key
 from legalrag_engine.law.readers import headings
 from legalrag_engine.law.readers.headings import Heading
-from legalrag_engine.law.readers.outline import open_quotes, outline
+from legalrag_engine.law.readers.outline import outline, quotation_end
 from legalrag_engine.law.readers.series import Segment, preamble
 
+MAX_QUOTED = 600  # paragraphs
 _MAY_OPEN = re.compile(
     r"(?i)art|dis|an[enh]|all|sch|lib|liv|boo|par|t[ií]t|ca?[hp]|se[cz]|sub|sous|§|[pdml][aoi]|baq|il"
 )
@@ -25,8 +27,7 @@ _NOTE = re.compile(r"(?:\(\d+\) |\W)*(?:T[eé]ngase en cuenta|Redacción anterio
 class Line(NamedTuple):
     text: str
     # What the source's own markup says. "maybe" is for sources with no markup.
-    role: Literal["text", "provision", "division", "maybe"] = "text"
-    origin: object = None
+    role: Literal["text", "provision", "division", "note", "maybe"] = "text"
 
 
 def clean(text: str) -> str:
@@ -58,11 +59,17 @@ def to_provisions(
                 parts,
                 state="repealed" if says_repealed(text or item.title) else "in_force",
                 division=item.division,
-                notes="\n".join(notes) or None,
+                notes="\n".join(notes + item.notes) or None,
             )
             for key in item.keys
         ]
     return provisions
+
+
+def coverage_of(provisions: Sequence[Provision]) -> Coverage:
+    """Numbering with large gaps shows an excerpt, in which a missing article proves nothing."""
+    numbers = {int(p.article) for p in provisions if p.article.isdecimal()}
+    return "fragment" if numbers and len(numbers) < max(numbers) / 2 else "text"
 
 
 def says_repealed(text: str) -> bool:
@@ -83,30 +90,25 @@ class _Cutter:
         self.annex: str | None = None
         self.group: str | None = None
         self.last_number: str | None = None
-        self.quotes = 0
+        self.stops = [*self.marked, len(lines)]
+        self.quoted_to = -1
 
     def take(self, index: int) -> None:
-        text, role, _ = self.lines[index]
+        text, role = self.lines[index]
+        if role == "note":
+            (self.current or self.segments[0]).notes.append(text)
+            return
         if role == "provision":
             taken = self._take_marked(index)
         elif role == "text" and not _MAY_OPEN.match(text):
             taken = False
         else:
-            taken = not self._quoted(index) and self._take_unmarked(index)
-        if taken:
-            self.quotes = 0
-        else:
+            taken = index > self.quoted_to and self._take_unmarked(index)
+        if not taken:
             self._append(index)
 
-    def _quoted(self, index: int) -> bool:
-        """Inside a quotation that does close before the next marked heading."""
-        for later in range(index, len(self.lines)) if self.quotes else ():
-            if later in self.marked:
-                break
-            if self.texts[later].count("»") > self.texts[later][1:].count("«"):
-                return True
-        self.quotes = 0
-        return False
+    def _next_marked(self, index: int) -> int:
+        return self.stops[bisect_right(self.stops, index)]
 
     def _take_marked(self, index: int) -> bool:
         text, heading = self.texts[index], self.marked[index]
@@ -115,7 +117,7 @@ class _Cutter:
         if heading is None or heading.kind == "bare":
             if not self.annex and heading and self.group:
                 keys = tuple(disposicion(self.group, key) for key in heading.keys)
-                return self._open(Heading("closing", keys, heading.title), index)
+                return self._open(Heading("closing", keys, heading.title))
             if heading is None and (self._take_unmarked(index) or text.startswith("«")):
                 return not text.startswith("«")
             if self.annex and (self.current is None or self.current.kind == "loose"):
@@ -123,38 +125,38 @@ class _Cutter:
             if heading is None or self.last_number:
                 label, _, title = text.partition(". ")
                 heading = Heading("named", (label.rstrip(".").lower()[:80],), title)
-        return self._open(heading, index)
+        return self._open(heading)
 
     def _take_unmarked(self, index: int) -> bool:
-        text, role, _ = self.lines[index]
+        text, role = self.lines[index]
         in_preamble = len(self.segments) == 1
         if role != "provision" and (heading := self._unmarked_heading(index)):
-            return self._open(heading, index)
+            return self._open(heading)
         if not self.annex and not in_preamble and (group := headings.closing_group(text)):
             following = next((self.marked[i] for i in range(index + 1, index + 4) if i in self.marked), None)
             if following and following.kind in ("bare", "closing") and "ones" in text.lower():
                 self.group = group
                 return self._divide(0, text)
-            return self._open(Heading("closing", (disposicion(group),), ""), index)
+            return self._open(Heading("closing", (disposicion(group),), ""))
         if (annex := headings.parse_annex(text)) and (not in_preamble or text.isupper()):
             if self._announced(index) or self._before_next_article(index):
                 return False
             self.annex, self.divisions, self.last_number = annex.keys[0], [], None
-            return self._open(annex, index, kind="loose")
+            return self._open(annex, kind="loose")
         rank = headings.division_rank(text)
         if (rank is not None or (role == "division" and not in_preamble)) and self._heading_follows(index):
             return self._divide(len(self.divisions) + 10 if rank is None else rank, text)
         if self.current and self.current.kind != "loose":
             if headings.is_signature(text) and not self._before_next_article(index):
                 self.divisions, self.last_number, self.group = [], None, None
-                self._open(Heading("named", (CLOSING,), ""), index, kind="loose")
+                self._open(Heading("named", (CLOSING,), ""), kind="loose")
             elif rank is not None and role == "division" and not self._announced(index):
                 return self._divide(rank, text)
         return False
 
     def _unmarked_heading(self, index: int) -> Heading | None:
         """With no markup to trust, a heading must look like one. Where others are marked it must fit a gap."""
-        text, role, _ = self.lines[index]
+        text, role = self.lines[index]
         heading = headings.parse_heading(text) if text[0] in "ADS§" else None
         if heading is None or heading.kind not in ("article", "closing") or heading.title[:1].islower():
             return None
@@ -175,14 +177,14 @@ class _Cutter:
 
     def _before_next_article(self, index: int) -> bool:
         """The numbering goes on after this line, so it is a form or an annex quoted inside an article."""
-        following = next((heading for at, heading in self.marked.items() if at > index), None)
+        following = self.marked.get(self._next_marked(index))
         return bool(following and following.kind == "article" and self._is_next(following.keys[0]))
 
     def _heading_follows(self, index: int) -> bool:
         """Only titles lie between this line and the next provision."""
         untitled = True
         for at in range(index + 1, min(index + 12, len(self.lines))):
-            text, role, _ = self.lines[at]
+            text, role = self.lines[at]
             if role == "provision":
                 return not self.annex or bool((found := self.marked[at]) and found.kind != "bare")
             if role == "maybe" and self._unmarked_heading(at):
@@ -200,10 +202,9 @@ class _Cutter:
         self.current = None
         return True
 
-    def _open(self, heading: Heading, index: int, kind: str | None = None) -> bool:
+    def _open(self, heading: Heading, kind: str | None = None) -> bool:
         division = tuple(text for _, text in self.divisions)
         self.current = Segment(kind or heading.kind, heading.keys, heading.title, division, self.annex)
-        self.current.origin = self.lines[index].origin
         self.segments.append(self.current)
         if heading.kind == "article" and heading.keys[0][0].isdigit():
             self.last_number, self.group = heading.keys[-1], None
@@ -223,5 +224,7 @@ class _Cutter:
             else:
                 annex.paragraphs.append(title)
         self.current.paragraphs.append(text)
-        if self.quotes or "«" in text:
-            self.quotes = open_quotes(self.quotes, self.texts, index)
+        if index > self.quoted_to and (text[0] in "‘“" or "«" in text):
+            self.quoted_to = quotation_end(
+                self.texts, index, min(self._next_marked(index), index + MAX_QUOTED)
+            )

@@ -20,7 +20,7 @@ class Segment:
     division: tuple[str, ...] = ()
     annex: str | None = None
     paragraphs: list[str] = field(default_factory=list)
-    origin: object = None  # whatever the reader wants back
+    notes: list[str] = field(default_factory=list)
 
 
 def assign_keys(segments: list[Segment], title: str) -> None:
