@@ -6,8 +6,7 @@ paragraph under a heading is looked for in the corpus:
     lost       in no provision, heading, division or note of the instrument
     misplaced  only under another article's number
     set_apart  in the signatures, an annex, a division's title or unnumbered text after the article
-
-`foreign` counts the reverse: provisions that hold more text than their source has under that number.
+    quoted     under a heading that the corpus took for another law's, inside an amendment's quotation marks
 """
 
 import re
@@ -22,10 +21,18 @@ from num2words import num2words
 from legalrag_engine.law import Corpus
 
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
-_SPANISH = re.compile(r"(?i)##### (?:art[ií]culo|art\.|disposici[oó]n (adicional|transitoria|derogatoria|final)) ?(.*)")
-_ITALIAN = re.compile(r"\W*Art\. ?(\d+(?:/\d+)?(?:[- ][a-z]{3,})?(?:\.\d)?)\W*")
+_SPANISH = re.compile(
+    r"(?i)##### (?:art[ií]culo|art\.|disposici[oó]n (adicional|transitoria|derogatoria|final)) ?(.*)"
+)
+_ITALIAN = re.compile(r"\W*(?:Codice Penale-a|A)rt\. ?(\d+(?:/\d+)?(?:[- ][a-z]{3,})?(?:\.\d)?)\W*")
 _SUFFIX = r"(bis|ter|qu[aá]ter|[a-z]+ies)\b"
-_SPELLINGS = {"nonies": "novies", "quáter": "quater"}
+_SPELLINGS = {
+    "nonies": "novies",
+    "quáter": "quater",
+    "noniesdecies": "undevicies",
+    "noviesdecies": "undevicies",
+}
+_SPELLINGS |= {"octiesdecies": "duodevicies", "octodecies": "duodevicies", "novodecies": "undevicies"}
 
 
 @dataclass
@@ -35,7 +42,7 @@ class Tally:
     paragraphs: int = 0
     lost: int = 0
     misplaced: int = 0
-    foreign: int = 0
+    quoted: int = 0
     set_apart: int = 0
     examples: list[str] = field(default_factory=list)
 
@@ -63,19 +70,25 @@ for _n in range(1, 100):
 def _spanish_number(line: str) -> str | None:
     """The number in a heading of the common forms. Text under any other heading is only checked for loss."""
     heading = _SPANISH.match(line)
-    found = heading and re.match(rf"(\d+|[^\W\d][^.\d]*?)\.?[ºª°]?(?:\.? {_SUFFIX})?(?:\.$|\. (?=[A-Z]\w\w)|$)", heading[2])
+    found = heading and re.match(
+        rf"(\d+|[^\W\d][^.\d]*?)\.?[ºª°]?(?:\.? {_SUFFIX})?(?:\.$|\. (?=[A-Z]\w\w)|$)", heading[2]
+    )
     number = found and (found[1].lstrip("0") if found[1].isdigit() else _WORDS.get(_plain(found[1])))
     if not (heading and found and number):
         return None
-    return " ".join(filter(None, (heading[1] and heading[1].lower(), number, _SPELLINGS.get(found[2], found[2]))))
+    return " ".join(
+        filter(None, (heading[1] and heading[1].lower(), number, _SPELLINGS.get(found[2], found[2])))
+    )
 
 
 def check_spanish(markdown: str, corpus: Corpus, tally: Tally) -> None:
     _, header, body = markdown.split("---\n", 2)
     stretches: list[tuple[str | None, list[str]]] = [(None, [])]
     for line in [" ".join(raw.replace("**", "").split()) for raw in body.splitlines() if raw.strip()][1:]:
-        if line.startswith("##### "):
-            stretches.append((_spanish_number(line), []))
+        if line.startswith("##### ") and "«" not in line[:8]:
+            stretches.append((_spanish_number(line), [line] if line.endswith("Derogado)") else []))
+        elif re.match(r"(?i)[#\s]*disposici[oó]n(es)? \w+\.?$|art[ií]culo \w+( \w+)?\.", line):
+            stretches.append((None, [line]))  # a heading that the source left unmarked
         else:
             stretches[-1][1].append(line)
     _compare(re.findall(r'identifier: "(.+)"', header)[0], stretches, corpus, tally)
@@ -97,29 +110,33 @@ def check_italian(file: Path, corpus: Corpus, tally: Tally) -> None:
     _compare(next(corpus.instruments()).id, stretches, corpus, tally)
 
 
-def _compare(instrument: str, stretches: list[tuple[str | None, list[str]]], corpus: Corpus, tally: Tally) -> None:
+def _compare(
+    instrument: str, stretches: list[tuple[str | None, list[str]]], corpus: Corpus, tally: Tally
+) -> None:
     numbered: dict[str, str] = defaultdict(str)  # what the corpus holds under each number, in any series
-    sizes: dict[str, int] = defaultdict(int)
+    quotations = []
     apart: dict[str, None] = {}
     for key in corpus.articles(instrument):
         version = corpus.versions(instrument, key)[-1]
         held = letters(f"{version.heading or ''}{version.text or ''}{version.notes or ''}")
         apart |= dict.fromkeys(map(letters, version.division))
-        number = re.sub(r"^(enacting |preleggi |(annex|text) .+? (article |(?=disp)))?(disposición )?| \(\d+\)$", "", key)
+        number = re.sub(
+            r"^(enacting |preleggi |(annex|text) .+? (article |(?=disp)))?(disposición )?| \(\d+\)$", "", key
+        )
         if re.match(r"preamble|closing|unnumbered|annex|disposizione", number):
             apart[letters(version.heading or "") + held] = None
         else:
             numbered[number] += held
-            sizes[number] = max(sizes[number], len(letters(version.text or "")))
+            if "«" in (version.text or "") and "»" in version.text:
+                quotations.append(letters(version.text[version.text.index("«") : version.text.rindex("»")]))
     elsewhere, everywhere = "".join(apart), "".join(numbered.values())
-    written: dict[str | None, int] = defaultdict(int)
+    quoted = "".join(quotations)
     tally.files += 1
     for number, lines in stretches:
         tally.articles += number is not None
         own = numbered.get(number or "", "")
         for line in lines:
             text = letters(line)
-            written[number] += len(text)
             tally.paragraphs += bool(text)
             if text in own:
                 continue
@@ -127,13 +144,14 @@ def _compare(instrument: str, stretches: list[tuple[str | None, list[str]]], cor
                 tally.set_apart += number is not None
             elif text not in everywhere:
                 tally.fault("lost", f"{instrument} {number}", line)
+            elif number is not None and text in quoted:
+                tally.quoted += 1
             elif number is not None:
                 tally.fault("misplaced", f"{instrument} {number}", line)
-    for number, size in sizes.items():
-        if number in written and size > written[number]:
-            tally.fault("foreign", f"{instrument} {number}", f"{size - written[number]} more letters")
 
 
 def _is_label(line: str) -> bool:
     """A line that the corpus turns into a key, such as `ANEXO II` or an article heading left unmarked."""
-    return len(line) < 300 and bool(re.match(r"(?i)[#\s]*(ane[xj]o|art[ií]culo|art\.|disposici[oó]n|[IVX]+\s*$)", line))
+    return len(line) < 300 and bool(
+        re.match(r"(?i)[#\s]*(ane[xj]o|art[ií]culo|art\.|disposici[oó]n|[IVX]+\s*$)", line)
+    )

@@ -43,35 +43,40 @@ def day(written: str) -> str:
 
 
 def run(args: argparse.Namespace) -> None:
-    update(args, args.paths, current_to=args.current_to, prune=args.prune)
+    print_report(args, update(args, args.paths, current_to=args.current_to, prune=args.prune))
 
 
 def update(
     args: argparse.Namespace, paths: Sequence[Path], *, current_to: str | None, prune: bool = False
 ) -> "BuildReport":
-    """Index `paths` with the options of `add_corpus_options`, and print the report."""
+    """Index `paths` with the options of `add_corpus_options`."""
+    from legalrag_engine import retrieval
     from legalrag_engine.law.build import NothingToIndexError, build_corpus
 
     def prepare(corpus: "Corpus") -> None:
-        pass
+        retrieval.prepare(corpus, embed=args.embed, progress=True)
 
     try:
-        report = build_corpus(
+        return build_corpus(
             paths, args.out, prepare=prepare, current_to=current_to, prune=prune, progress=True
         )
     except NothingToIndexError as error:
         _print_skipped(error.skipped[1:])  # the message names the first
         raise
+
+
+def print_report(args: argparse.Namespace, report: "BuildReport", failed: Sequence["Skipped"] = ()) -> None:
+    report.skipped += failed
+    _print_skipped(report.skipped)
     if args.json:
         print_json(report)
-    else:
-        _print_skipped(report.skipped)
-        removed = f", {report.removed:,} removed" if report.removed else ""
-        print(
-            f"{args.out}: {report.instruments:,} instruments, {report.versions:,} provision versions. "
-            f"Files: {report.read:,} read, {report.unchanged:,} unchanged{removed}. Skipped: {len(report.skipped):,}."
-        )
-    return report
+        return
+    removed = f", {report.removed:,} removed" if report.removed else ""
+    print(
+        f"{args.out}: {report.instruments:,} instruments, {report.versions:,} provision versions. "
+        f"Files: {report.read:,} read, {report.unchanged:,} unchanged{removed}. "
+        f"Skipped: {len(report.skipped):,}."
+    )
 
 
 def _print_skipped(skipped: Sequence["Skipped"]) -> None:

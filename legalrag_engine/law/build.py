@@ -3,7 +3,6 @@
 import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -69,7 +68,7 @@ def build_corpus(
                 corpus.verify()  # or the damage would be copied, under a fresh checksum
         seen: set[str] = set()
         fresh = _changed_sources(files, draft, current_to, seen, report)
-        parsed = ordered_map(partial(_parse, current_to), fresh, lambda item: len(item[0].content), workers)
+        parsed = ordered_map(_parse, fresh, lambda item: len(item[0].content), workers)
         for source in tqdm(parsed, "Reading", unit=" files", disable=not progress, leave=False):
             report.skipped += source.skipped
             if source.editions:  # a file that no longer reads keeps what it gave before
@@ -113,18 +112,21 @@ def _changed_sources(
                 seen.add(source.source)
                 continue
             seen.add(source.name)
-            content = f"{readers.REVISION} {hashlib.sha256(source.content).hexdigest()} "
-            _, digest, skipped = known.get(source.name, ("", "", []))
+            content = hashlib.sha256(source.content).hexdigest()
+            _, before, skipped = known.get(source.name, ("", "", []))
             # A date stated earlier for the same bytes stays true.
-            if digest.startswith(content) and current_to in (None, digest.removeprefix(content)):
+            stated = current_to or (before.rpartition(" ")[2] if content in before else "")
+            digest = f"{readers.REVISION} {content} {stated}"
+            if digest == before:
                 report.unchanged += 1
                 report.skipped += skipped
             else:
-                yield source, content + (current_to or "")
+                yield source, digest
 
 
-def _parse(current_to: str | None, item: tuple[Source, str]) -> _Parsed:
+def _parse(item: tuple[Source, str]) -> _Parsed:
     source, digest = item
+    current_to = digest.rpartition(" ")[2]
     parsed = _Parsed(source.name, source.file, digest, [], [])
     for result in readers.read(source.name, source.content):
         if isinstance(result, Skipped):
@@ -134,9 +136,9 @@ def _parse(current_to: str | None, item: tuple[Source, str]) -> _Parsed:
     return parsed
 
 
-def _vouch(edition: Edition, current_to: str | None) -> Edition:
-    """A copy that is known to be superseded, or is one of a dated series, keeps its own date."""
-    historical = edition.until is not None or edition.sequence is not None
+def _vouch(edition: Edition, current_to: str) -> Edition:
+    """A copy that is the original, is known to be superseded, or is one of a series keeps its own date."""
+    historical = edition.as_enacted or edition.until is not None or edition.sequence is not None
     if current_to and not historical and current_to > (edition.instrument.current_to or ""):
         edition.instrument = replace(edition.instrument, current_to=current_to)
     return edition

@@ -74,7 +74,17 @@ class Corpus:
             return Finding("not_held")
         rows = self._rows(_VERSIONS_ON, instrument, article, on or date.today().isoformat())
         rows = rows or self._rows(_VERSIONS + " LIMIT 1", instrument, article)
-        return select(record, article, [_provision(body) for (body,) in rows], on, language)
+        finding = select(record, article, [_provision(body) for (body,) in rows], on, language)
+        if finding.outcome == "no_such_provision" and self._in_several_texts(instrument, article):
+            return Finding("not_held")
+        return finding
+
+    def _in_several_texts(self, instrument: str, article: str) -> bool:
+        """A decree that approves several regulations has this article, but not under its plain number."""
+        query = (
+            "SELECT 1 FROM versions WHERE instrument = ? AND article GLOB 'text *' AND article LIKE ? LIMIT 1"
+        )
+        return bool(self._rows(query, instrument, f"% article {article}"))
 
     def articles(self, instrument: str) -> list[str]:
         """The keys of an instrument's provisions, in the order of its text."""

@@ -90,6 +90,7 @@ class Edition(Struct):
     date: str | None = None  # the default first date of its provisions
     date_kind: DateKind = "undated"
     until: str | None = None  # the day on which the next edition took over, where the copy says
+    as_enacted: bool = False  # the original text, which later amendments never reach
     sequence: int | None = None  # consecutive numbers mean that no edition lies between
 
 

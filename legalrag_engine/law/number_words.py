@@ -95,8 +95,8 @@ def _latin_suffixes() -> dict[str, str]:
         (range(7, 13), "septies octies novies/nonies decies undecies duodecies"),
         (range(13, 16), "terdecies/tredecies quaterdecies quinquiesdecies/quindecies/quinquedecies"),
         (range(16, 18), "sexiesdecies/sexdecies/sedecies septiesdecies/septdecies/septendecies"),
-        (range(18, 19), "octiesdecies/octodecies/duodevicies"),
-        (range(19, 20), "noviesdecies/noniesdecies/novodecies/novendecies/undevicies"),
+        (range(18, 19), "duodevicies/octiesdecies/octodecies"),
+        (range(19, 20), "undevicies/noviesdecies/noniesdecies/novodecies/novendecies"),
     )
     units = "un/semel duo/bis ter quater quin/quinquies sex/sexies sept/septies octo/octies novo/novies"
     for tens, word in ((20, "vicies"), (30, "tricies"), (40, "quadragies"), (50, "quinquagies")):

@@ -4,7 +4,7 @@
 disposición adicional 3   disposición final única                  Spanish closing provisions
 disposizione transitoria 12                                        the Italian Constitution's
 schedule 2   schedule 2 paragraph 5   annex 3   annex 3 article 1  attachments
-preamble   recital 26   closing                                    text outside the articles
+preamble   recital 26   closing   unnumbered                       text outside the articles
 enacting 1   preleggi 12                                           a second series in one file
 """
 
@@ -16,6 +16,7 @@ from legalrag_engine.law.number_words import LATIN_SUFFIXES, leading_number, rom
 
 PREAMBLE = "preamble"
 CLOSING = "closing"
+UNNUMBERED = "unnumbered"
 ENACTING = "enacting"
 PRELEGGI = "preleggi"
 SOLE = "único"

@@ -9,6 +9,7 @@ from legalrag_engine.law.numbering import (
     CLOSING,
     PREAMBLE,
     PRELEGGI,
+    UNNUMBERED,
     annex,
     canonical_article,
     canonical_number,
@@ -120,34 +121,37 @@ def _units(parent: Element | None, unit: str, division: tuple[str, ...]) -> Iter
         if tag in ("num", "heading"):
             continue
         number, heading = (_FLOW.line(element.find(f"{{*}}{child}")) for child in ("num", "heading"))
-        body = [child for child in element if name(child) not in ("num", "heading")]
+        body = [child for child in element if name(child) not in ("num", "heading", "authorialNote")]
         if tag == unit:
-            key = canonical_article(number.strip("() ")) or "unnumbered"
-            yield Segment("article", (key,), heading, division, paragraphs=_FLOW.lines(*body))
+            key = canonical_article(number.strip("() ")) or UNNUMBERED
+            notes = _FLOW.lines(*element.iter("{*}authorialNote"))
+            yield Segment("article", (key,), heading, division, paragraphs=_FLOW.lines(*body), notes=notes)
         elif element.find(f".//{{*}}{unit}") is not None:
             yield from _units(element, unit, (*division, f"{number} {heading}".strip()))
         elif lines := _FLOW.lines(*body):
-            yield Segment("named", ("unnumbered",), f"{number} {heading}".strip(), division, paragraphs=lines)
+            yield Segment("named", (UNNUMBERED,), f"{number} {heading}".strip(), division, paragraphs=lines)
 
 
 def _attachment(document: Element, index: int, instrument: str) -> Segment:
     label, lines = document.get("name", ""), _FLOW.lines(document.find("{*}mainBody"))
     found = _ATTACHED_ARTICLE.fullmatch(label)
-    if found and (number := canonical_number(found[2])):
-        opening = next(
-            (at for at, line in enumerate(lines[:8]) if normattiva.ARTICLE.match(line.lstrip("( "))), None
-        )
-        if opening is not None:
-            lines = [normattiva.ARTICLE.sub("", lines[opening], count=1), *lines[opening + 1 :]]
+    number = canonical_number(found[2] if found else label.rpartition("-")[2])
+    if found and number:
+        item = Segment("article", (number,))
         if normattiva.PRELEGGI_TITLE in found[1].lower():
-            return Segment("closing", (f"{PRELEGGI} {number}",), paragraphs=lines)
-        within = re.match(r"(?i)allegato\W*(\w*)", found[1])
-        return Segment(
-            "article", (number,), annex=within and annex(canonical_number(within[1])), paragraphs=lines
-        )
-    number = canonical_number(label.rpartition("-")[2])
-    if instrument == ITALIAN_CONSTITUTION and number:
-        opening = next((at for at, line in enumerate(lines) if canonical_number(line) == number), -1)
-        return Segment("closing", (f"{normattiva.TRANSITIONAL} {number}",), paragraphs=lines[opening + 1 :])
-    key = annex(number or str(index))
-    return Segment("loose", (key,), annex=key, paragraphs=lines)
+            item = Segment("closing", (f"{PRELEGGI} {number}",))
+        elif within := re.match(r"(?i)allegato\W*(\w*)", found[1]):
+            item.annex = annex(canonical_number(within[1]))
+        numbers = [normattiva.ARTICLE.match(line.lstrip("( ")) for line in lines[:8]]
+    elif instrument == ITALIAN_CONSTITUTION and number:
+        item = Segment("closing", (f"{normattiva.TRANSITIONAL} {number}",))
+        numbers = [re.fullmatch(r"[IVX]+\.?", line) for line in lines[:8]]
+    else:
+        key = annex(number or str(index))
+        return Segment("loose", (key,), annex=key, paragraphs=lines)
+    # The text repeats the number, after the titles of any divisions that start here.
+    at, repeated = next(((at, match) for at, match in enumerate(numbers) if match), (0, None))
+    if repeated:
+        lines[at] = lines[at].replace(repeated[0], "", 1)
+    item.division, item.paragraphs = tuple(lines[:at]), lines[at:]
+    return item

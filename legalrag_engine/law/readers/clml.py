@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from legalrag_engine.law.model import Edition, Provision
-from legalrag_engine.law.numbering import PREAMBLE, annex, canonical_number, schedule
+from legalrag_engine.law.numbering import PREAMBLE, UNNUMBERED, annex, canonical_number, schedule
 from legalrag_engine.law.readers import clml_metadata
 from legalrag_engine.law.readers.dates import iso_date
 from legalrag_engine.law.readers.markup import Element, Flow, Role, name
@@ -118,13 +118,13 @@ class _Reader:
             elif tag == "P1":
                 yield self._unit(element, within)
             elif tag == "P" and not within and _FLOW.line(element):
-                yield self._provision("unnumbered", element, [element], parent.find("{*}Title"))
+                yield self._provision(UNNUMBERED, element, [element], parent.find("{*}Title"))
             elif tag not in ("BlockAmendment", "BlockExtract", "ExplanatoryNotes", "EarlierOrders"):
                 yield from self.provisions(element, within)
 
     def _unit(self, unit: Element, within: str | None) -> Provision:
         written = _FLOW.line(unit.find("{*}Pnumber")).removeprefix("Article")
-        number = canonical_number(written) or written.lower() or "unnumbered"
+        number = canonical_number(written) or written.lower() or UNNUMBERED
         group = unit.getparent()
         title = group.find("{*}Title") if name(group) == "P1group" else None
         body = [child for child in unit if name(child) != "Pnumber"]

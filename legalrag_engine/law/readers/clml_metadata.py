@@ -79,5 +79,5 @@ def read(root: Element) -> tuple[Edition, str]:
         current_to=max(day or "", edited or "") or None,
     )
     date_kind: DateKind = "snapshot" if revised else "publication" if day else "undated"
-    edition = Edition(identify(record), "clml", language, [], day, date_kind, until)
+    edition = Edition(identify(record), "clml", language, [], day, date_kind, until, as_enacted=not revised)
     return edition, _VERSION.sub("", tail).strip("/")

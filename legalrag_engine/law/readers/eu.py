@@ -75,4 +75,6 @@ def to_edition(
         ),
     )
     date_kind: DateKind = "undated" if not day else "snapshot" if consolidated else "publication"
-    return Edition(identify(record), source_format, language, provisions, day, date_kind, until)
+    return Edition(
+        identify(record), source_format, language, provisions, day, date_kind, until, not consolidated
+    )

@@ -16,6 +16,7 @@ _HEADER = re.compile(
     r"\s*([A-Z][A-Z .-]+?)(?: (\d.{8,20}\d{4}) ?, n\. ?(\d+))?\s*\n(.{,900}?)Vigente al ?: ?(\S+)", re.DOTALL
 )
 _OWN_LINE = re.compile(r"-{3,}|AGGIORNAMENTO \(|(?:\(\()?(?:\d+(?:-\w+)?[.)°]|[a-z](?:-\w+)?\)) ")
+_ATTACHMENT_NAME = re.compile(r"[A-Z][\w ]+-art\. (\d+(?: [a-z]+)?)")  # stands for some repealed articles
 _CENTRED = 7
 
 
@@ -61,7 +62,12 @@ def _paragraphs(body: str) -> list[_Paragraph]:
 
 
 def _continues(last: _Paragraph, line: str, indent: int, after_blank: bool) -> bool:
-    if _article(last) or re.fullmatch(r"-+|AGGIORNAMENTO \(\w+\)", last.text) or _division(line) is not None:
+    if (
+        _ATTACHMENT_NAME.fullmatch(line)
+        or _article(last)
+        or re.fullmatch(r"-+|AGGIORNAMENTO \(\w+\)", last.text)
+        or _division(line) is not None
+    ):
         return False
     finished = last.text.rstrip(" )0123456789(").endswith((".", ":", ";"))
     if _OWN_LINE.match(line) and (finished or line[0] in "-A"):
@@ -75,8 +81,11 @@ def _continues(last: _Paragraph, line: str, indent: int, after_blank: bool) -> b
 
 
 def _article(paragraph: _Paragraph) -> str | None:
-    found = normattiva.ARTICLE.fullmatch(paragraph.text.strip("() "))
-    return canonical_number(found[1]) if found and paragraph.indent >= _CENTRED else None
+    found = (
+        normattiva.ARTICLE.fullmatch(paragraph.text.strip("() ")) if paragraph.indent >= _CENTRED else None
+    )
+    found = found or _ATTACHMENT_NAME.fullmatch(paragraph.text)
+    return canonical_number(found[1]) if found else None
 
 
 def _division(line: str) -> int | None:

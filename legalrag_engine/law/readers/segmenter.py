@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from legalrag_engine.law.model import Coverage, Provision
-from legalrag_engine.law.numbering import CLOSING, disposicion, sort_key
+from legalrag_engine.law.numbering import CLOSING, UNNUMBERED, disposicion, sort_key
 from legalrag_engine.law.readers import headings
 from legalrag_engine.law.readers.headings import Heading
 from legalrag_engine.law.readers.outline import outline, quotation_end
 from legalrag_engine.law.readers.series import Segment, preamble
 
 MAX_QUOTED = 600  # paragraphs
+_SIGNATURE_LINE = 300
 _MAY_OPEN = re.compile(
     r"(?i)art|dis|an[enh]|all|sch|lib|liv|boo|par|t[ií]t|ca?[hp]|se[cz]|sub|sous|§|[pdml][aoi]|baq|il"
 )
@@ -39,7 +40,7 @@ def segment(lines: Sequence[Line]) -> list[Segment]:
     cutter = _Cutter(lines)
     for index in range(len(lines)):
         cutter.take(index)
-    return [s for s in cutter.segments if s.kind != "loose" or s.paragraphs or s.title]
+    return [s for s in cutter.segments if s.kind != "loose" or s.paragraphs or s.title or s.notes]
 
 
 def to_provisions(
@@ -97,18 +98,30 @@ class _Cutter:
         text, role = self.lines[index]
         if role == "note":
             (self.current or self.segments[0]).notes.append(text)
-            return
-        if role == "provision":
-            taken = self._take_marked(index)
-        elif role == "text" and not _MAY_OPEN.match(text):
-            taken = False
-        else:
-            taken = index > self.quoted_to and self._take_unmarked(index)
-        if not taken:
+        elif index <= self.quoted_to or (role == "text" and not _MAY_OPEN.match(text)):
+            self._append(index)
+        elif not (self._take_marked(index) if role == "provision" else self._take_unmarked(index)):
             self._append(index)
 
     def _next_marked(self, index: int) -> int:
         return self.stops[bisect_right(self.stops, index)]
+
+    def _next_own(self, index: int) -> int:
+        """The next marked heading that goes on with this instrument's numbering. No quotation runs past it."""
+        at = self._next_marked(index)
+        while at < min(len(self.lines), index + MAX_QUOTED):
+            heading = self.marked[at]
+            if heading and (heading.kind in ("bare", "named") or self._goes_on(heading)):
+                break
+            at = self._next_marked(at)
+        return min(at, index + MAX_QUOTED)
+
+    def _goes_on(self, heading: Heading) -> bool:
+        kind, _, number = heading.keys[0].rpartition(" ")
+        if heading.kind == "article":
+            return self._is_next(heading.keys[0]) or (self.last_number is None and number == "1")
+        before = (f"{kind} {int(number) - 1}",) if number.isdecimal() else None
+        return number in ("1", "única") or self.segments[-1].keys == before
 
     def _take_marked(self, index: int) -> bool:
         text, heading = self.texts[index], self.marked[index]
@@ -141,14 +154,16 @@ class _Cutter:
         if (annex := headings.parse_annex(text)) and (not in_preamble or text.isupper()):
             if self._announced(index) or self._before_next_article(index):
                 return False
-            self.annex, self.divisions, self.last_number = annex.keys[0], [], None
+            self._leave_divisions()
+            self.annex, self.last_number = annex.keys[0], None
             return self._open(annex, kind="loose")
         rank = headings.division_rank(text)
         if (rank is not None or (role == "division" and not in_preamble)) and self._heading_follows(index):
             return self._divide(len(self.divisions) + 10 if rank is None else rank, text)
         if self.current and self.current.kind != "loose":
             if headings.is_signature(text) and not self._before_next_article(index):
-                self.divisions, self.last_number, self.group = [], None, None
+                self._leave_divisions()
+                self.last_number = self.group = None
                 self._open(Heading("named", (CLOSING,), ""), kind="loose")
             elif rank is not None and role == "division" and not self._announced(index):
                 return self._divide(rank, text)
@@ -198,9 +213,16 @@ class _Cutter:
         return False
 
     def _divide(self, rank: int, text: str) -> bool:
-        self.divisions = [*(outer for outer in self.divisions if outer[0] < min(rank, 10)), (rank, text)]
+        self._leave_divisions(min(rank, 10))
+        self.divisions.append((rank, text))
         self.current = None
         return True
+
+    def _leave_divisions(self, rank: int = 0) -> None:
+        """The title of a division with no provision under it is kept as a note to the preamble."""
+        used = self.segments[-1].division
+        self.segments[0].notes += [text for deep, text in self.divisions if deep >= rank and text not in used]
+        self.divisions = [outer for outer in self.divisions if outer[0] < rank]
 
     def _open(self, heading: Heading, kind: str | None = None) -> bool:
         division = tuple(text for _, text in self.divisions)
@@ -218,13 +240,17 @@ class _Cutter:
                 self.divisions[-1] = rank, f"{title.rstrip('.')}. {text}"
                 return
             annex = next((s for s in reversed(self.segments) if s.keys == (self.annex,)), None)
-            self.current = annex or Segment("loose", ("unnumbered",), title)
+            self.current = annex or Segment("loose", (UNNUMBERED,), title)
             if annex is None:
                 self.segments.append(self.current)
             else:
                 annex.paragraphs.append(title)
+        elif (
+            self.current.keys == (CLOSING,)
+            and len(self.current.paragraphs) > 1
+            and len(text) > _SIGNATURE_LINE
+        ):
+            self._open(Heading("named", (UNNUMBERED,), ""), kind="loose")  # an approved text with no articles
         self.current.paragraphs.append(text)
         if index > self.quoted_to and (text[0] in "‘“" or "«" in text):
-            self.quoted_to = quotation_end(
-                self.texts, index, min(self._next_marked(index), index + MAX_QUOTED)
-            )
+            self.quoted_to = quotation_end(self.texts, index, self._next_own(index))

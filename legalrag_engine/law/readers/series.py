@@ -57,12 +57,13 @@ def _split(segments: list[Segment]) -> list[list[Segment]]:
         key = segment.keys[0]
         continues = segment.kind == "article" and last is not None and sort_key(key) > sort_key(last)
         continues = continues or (segment.kind == "closing" and key not in seen)
-        restarts = key in seen and key.rpartition(" ")[2] == "1" and segment.kind != "closing"
+        single = len(segment.keys) == 1  # a range may only announce the articles that follow it
+        restarts = single and key in seen and key.rpartition(" ")[2] == "1" and segment.kind != "closing"
         if series[-1] and (restarts or (broken and not continues)):
             series.append([])
             seen, last = set(), None
         series[-1].append(segment)
-        seen.update(segment.keys)
+        seen.update(segment.keys if single else ())
         broken = False
         if segment.kind == "article" and key[0].isdigit():
             last = key
@@ -76,7 +77,8 @@ def _main_series(series: list[list[Segment]], title: str) -> int:
         return 0
     opening = fold(" ".join(paragraph[:200] for s in series[0][:2] for paragraph in s.paragraphs[:1]))
     enacts = not sizes[0] or _ENACTS.search(fold(title)) or re.search(r"\bse aprueban?\b", opening)
-    if len(later) > 1 and (_ENACTS_SEVERAL.search(fold(title)) or sizes[later[0]] * 2 < max(sizes)):
+    share = sizes[later[0]] / sum(sizes[1:])
+    if share <= (0.8 if _ENACTS_SEVERAL.search(fold(title)) else 0.5):
         return 0  # several texts, and none is the instrument itself
     return later[0] if enacts and sizes[later[0]] > sizes[0] else 0
 
@@ -87,7 +89,7 @@ def _separate_repeats(segments: list[Segment]) -> None:
     for segment in segments:
         keys = segment.keys
         if len(keys) > 1:  # an article with a heading of its own is not part of a range
-            keys = tuple(key for key in keys if key not in singles) or keys[:1]
+            keys = tuple(key for key in keys if key not in singles) or (f"{keys[0]} to {keys[-1]}",)
         count.update(keys)
         segment.keys = tuple(key if count[key] == 1 else f"{key} ({count[key]})" for key in keys)
 

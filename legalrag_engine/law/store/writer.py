@@ -138,17 +138,27 @@ class Draft:
         return self._copy
 
 
+def claim(directory: Path) -> Path:
+    """Make sure that `directory` is a corpus, or becomes one, before anything is written into it."""
+    if directory.exists() and not directory.is_dir():
+        raise InputError(f"{directory} is a file, and a corpus is a folder")
+    directory.mkdir(parents=True, exist_ok=True)
+    names = {path.name for path in directory.iterdir() if not path.name.startswith(".")} - {"lost+found"}
+    if names and not names & {layout.MANIFEST, LOCK}:
+        raise InputError(f"{directory} is not a corpus and is not empty: choose another folder")
+    _current(directory)
+    (directory / LOCK).touch()
+    return directory
+
+
 @contextmanager
 def drafting(directory: Path) -> Iterator[Draft]:
     """Be the only writer of `directory`, and clear away every generation that is no longer needed."""
-    directory.mkdir(parents=True, exist_ok=True)
-    if not {layout.MANIFEST, LOCK} & (names := {path.name for path in directory.iterdir()}) and names:
-        raise InputError(f"{directory} is not a corpus and is not empty: choose another folder")
-    with (directory / LOCK).open("a") as lock:
+    with (claim(directory) / LOCK).open("a") as lock:
         try:
-            fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except OSError:
-            raise InputError(f"another process is updating {directory}") from None
+            raise InputError(f"another update of {directory} is running") from None
         draft = Draft(directory, _current(directory))
         _sweep(directory)
         try:
