@@ -43,6 +43,8 @@ class Citation(Struct, frozen=True, gc=False):
     as_of: date
     language: str
     """The language of `text`."""
+    held: bool = True
+    """Whether the corpus holds wording for it on that date. False means that nothing can be answered from it."""
 
 
 class Candidate(Struct, frozen=True, gc=False):

@@ -1,0 +1,32 @@
+"""The date that a question asks about."""
+
+import calendar
+from collections.abc import Sequence
+from datetime import date, datetime
+
+from legalrag_engine._native import DateMention
+from legalrag_engine.errors import InputError
+
+
+def given_date(as_of: date | str | None) -> date:
+    if as_of is None:
+        return date.today()
+    if isinstance(as_of, date):
+        return as_of.date() if isinstance(as_of, datetime) else as_of
+    try:
+        return datetime.fromisoformat(as_of.strip()).date()
+    except (ValueError, AttributeError):
+        raise InputError(f"as_of must be a date such as 2015-06-01, not {as_of!r}") from None
+
+
+def stated_date(mentions: Sequence[DateMention]) -> date | None:
+    """None if the question gives two dates, or one that is not in the calendar."""
+    stated = {mention.date for mention in mentions if not mention.weak} or {m.date for m in mentions}
+    if len(stated) > 1:
+        return None
+    year, month, day = stated.pop()
+    if day:
+        return date(year, month, day) if day <= calendar.monthrange(year, month)[1] else None
+    # A year or a month means its last day, or today while it lasts.
+    end = date(year, month or 12, calendar.monthrange(year, month or 12)[1])
+    return date.today() if date(year, month or 1, 1) <= date.today() <= end else end

@@ -1,0 +1,259 @@
+"""Turns the scan of one question into a Route."""
+
+from collections.abc import Mapping, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from legalrag_engine._native import Group, Numbered, Scan, Source
+from legalrag_engine.law import Instrument
+from legalrag_engine.results.route import Candidate, Citation, Refusal, Route, Scope, Span, Status
+from legalrag_engine.routing.assembly import assemble
+from legalrag_engine.routing.forms import forms
+from legalrag_engine.routing.index import Target
+from legalrag_engine.routing.instruments import MOST_CANDIDATES, Identity, Resolver
+from legalrag_engine.routing.labels import PLAIN, label
+from legalrag_engine.routing.mentions import (
+    BESIDE_DOCUMENT,
+    DOCUMENT,
+    NOBODY,
+    OTHER,
+    SAME,
+    SELF,
+    article_of,
+    path_of,
+)
+from legalrag_engine.routing.messages import numbered
+from legalrag_engine.routing.provisions import Asked, Binder, Cited
+
+_LONGEST_LINK = 30  # characters between a provision and its instrument, for one span to cover both
+_LONGEST_QUOTE = 120
+
+
+class Setting(NamedTuple):
+    """What is known from outside the question."""
+
+    topic: Sequence[Target] = ()  # the instruments of the last turn that named any
+    article: str | None = None  # the one article of that turn
+    home: bool = False  # the text is part of the topic itself
+    choices: Mapping[int, Target] = {}  # the user's replies, by the start of the mention
+
+
+class Reading:
+    def __init__(
+        self,
+        resolver: Resolver,
+        binder: Binder,
+        scan: Scan,
+        asked: Asked,
+        setting: Setting,
+        identities: list[Identity | None],
+    ) -> None:
+        self._resolver, self._binder = resolver, binder
+        self._scan, self._asked, self._setting = scan, asked, setting
+        self._identities = identities  # of each source; None for one that does not count
+        self._named: dict[str, Target] = {}
+        self._first_other = len(asked.text)  # where an instrument outside the topic is first named
+        self._citations: list[Citation] = []
+        self._refused: list[Refusal] = []
+        self._excluded: list[Scope] = []
+        self._ranges: set[tuple[str, str, str]] = set()
+
+    def route(self) -> Route:
+        scan, identities = self._scan, self._identities
+        for index, source in enumerate(scan.sources):
+            if source.decision:
+                self._refuse("out_of_coverage", (source.start, source.end), "decision")
+            elif identity := identities[index]:
+                self._note(source, identity)
+                if not source.owns and not source.weak and not self._repeats(index):
+                    self._whole(source, identity)
+        for group in scan.groups:
+            self._group(group)
+        return assemble(self._asked, self._citations, self._refused, self._excluded)
+
+    def _note(self, source: Source, identity: Identity) -> None:
+        target = identity.targets[0] if identity.status == "bound" else None
+        if target and not source.excluded:
+            self._named.setdefault(target.instrument, target)
+        if not target or all(target.instrument != other.instrument for other in self._setting.topic):
+            self._first_other = min(self._first_other, source.start)
+
+    def _repeats(self, index: int) -> bool:
+        """The second name in "Ley Orgánica 10/1995, del Código Penal"."""
+        sources, identities = self._scan.sources, self._identities
+        if not index or sources[index].start - sources[index - 1].end > 8:
+            return False
+        before, this = identities[index - 1], identities[index]
+        return bool(before and this and before.targets and _identifiers(before) == _identifiers(this))
+
+    def _whole(self, source: Source, identity: Identity) -> None:
+        span = (source.start, source.end)
+        if source.excluded:
+            if identity.status in ("bound", "ambiguous"):
+                self._excluded += [Scope(target.instrument) for target in identity.targets]
+        elif identity.status != "bound":
+            self._unidentified(identity, Cited(span), source)
+        else:
+            # "¿Y en la LGT?" asks for the same article of another instrument.
+            same = self._scan.follows_up and not self._scan.content_words and not self._scan.groups
+            self._bind(identity.targets[0], Cited(span, self._setting.article if same else None))
+
+    def _group(self, group: Group) -> None:
+        if group.owner == DOCUMENT:
+            return
+        source = self._scan.sources[group.owner] if group.owner >= 0 else None
+        identity = self._identities[group.owner] if source else self._unstated_owner(group)
+        if source and group.inferred and self._setting.home:
+            identity = self._home_or(identity, group.provisions[0])
+        if group.optional and not identity:
+            return
+        last = group.provisions[-1]
+        for item in group.provisions:
+            start, end = item.start, item.end
+            if source and not group.inferred:
+                if item is last and 0 <= source.start - end <= _LONGEST_LINK:
+                    end = source.end
+                elif start == group.start and 0 <= start - source.end <= 3:
+                    start = source.start
+            article = article_of(item.series, item.number) or self._setting.article
+            if article:
+                cited = Cited((start, end), article, path_of(item), item.dotted)
+                self._member(identity or self._bare(group, article), cited, item, group, source)
+
+    def _unstated_owner(self, group: Group) -> Identity | None:
+        setting = self._setting
+        if chosen := setting.choices.get(group.start):
+            return Identity("bound", (chosen,))
+        if setting.home:
+            inherits = group.owner in (NOBODY, SELF, BESIDE_DOCUMENT)
+        else:
+            inherits = group.owner in (NOBODY, SELF, SAME) and group.start < self._first_other
+        if not inherits or not setting.topic:
+            return None
+        return Identity("bound" if len(setting.topic) == 1 else "ambiguous", setting.topic)
+
+    def _home_or(self, identity: Identity | None, item: Numbered) -> Identity | None:
+        """In a statute, "article 5 and article 6 of the other Act" may leave article 5 at home."""
+        home = self._setting.topic[0]
+        article = article_of(item.series, item.number)
+        record = self._resolver.record(home.instrument)
+        if record.would_list(article) and not self._binder.exists(record, article, self._asked):
+            return identity
+        if identity and identity.status == "bound" and identity.targets[0].instrument != home.instrument:
+            other = self._resolver.record(identity.targets[0].instrument)
+            if not other.would_list(article) or self._binder.exists(other, article, self._asked):
+                return Identity("ambiguous", (home, identity.targets[0]))
+        return Identity("bound", (home,)) if identity and identity.status == "bound" else identity
+
+    def _bare(self, group: Group, article: str) -> Identity:
+        found = self._resolver.holders(article, self._scan.languages)
+        doubt = group.owner in (OTHER, BESIDE_DOCUMENT) or self._first_other < len(self._asked.text)
+        if not doubt and not self._setting.topic:
+            return found
+        likely = islice(self._named.values(), MOST_CANDIDATES)
+        ranked = {t.instrument: t for t in (*likely, *self._setting.topic, *found.targets)}
+        return Identity("ambiguous", list(ranked.values())[:MOST_CANDIDATES])
+
+    def _member(
+        self, identity: Identity, cited: Cited, item: Numbered, group: Group, source: Source | None
+    ) -> None:
+        excluded = group.excluded and not self._setting.home  # a statute's "except section 5" refers to it
+        if identity.status != "bound":
+            if not excluded:
+                self._unidentified(identity, cited, source, group)
+            return
+        target = identity.targets[0]
+        instrument = self._resolver.record(target.instrument)
+        first, last = self._range(instrument, cited, item)
+        articles = [first]
+        if last:
+            if (instrument.id, first, last) not in self._ranges:  # or repeating it would take quadratic time
+                self._ranges.add((instrument.id, first, last))
+                inside = self._binder.between(instrument, _in_series(target, first), _in_series(target, last))
+                articles += [
+                    a.removeprefix(f"{target.series} ") for a in inside if self._stands(instrument, a)
+                ]
+            articles.append(last)
+        if excluded:
+            if not cited.path:
+                self._excluded.append(Scope(instrument.id, tuple(_in_series(target, a) for a in articles)))
+        elif last:
+            for article in articles:
+                self._bind(target, Cited(cited.span, article))
+        else:
+            self._bind(target, cited)
+
+    def _stands(self, instrument: Instrument, article: str) -> bool:
+        found = self._binder.find(instrument.id, article, self._asked.iso_day, self._asked.language)
+        return found.outcome == "in_force"
+
+    def _range(self, instrument: Instrument, cited: Cited, item: Numbered) -> tuple[str, str | None]:
+        article = cited.article or ""
+        if item.through:
+            return article, article_of(item.series, item.through)
+        if "-" in article:  # "ss. 13-15", where such a number is not an article's own
+            first, _, last = article.partition("-")
+            hyphenated = forms().jurisdictions.get(instrument.jurisdiction, PLAIN).hyphenated_numbers
+            ascends = first.isdigit() and last.isdigit() and (len(first), first) < (len(last), last)
+            if ascends and not hyphenated and not self._binder.exists(instrument, article, self._asked):
+                return first, last
+        return article, None
+
+    def _bind(self, target: Target, cited: Cited) -> None:
+        if target.series and cited.article:
+            cited = cited._replace(article=_in_series(target, cited.article))
+        result = self._binder.bind(self._resolver.record(target.instrument), cited, self._asked)
+        if isinstance(result, Citation):
+            self._citations.append(result)
+        else:
+            self._refused.append(result)
+
+    def _unidentified(
+        self, identity: Identity, cited: Cited, source: Source | None, group: Group | None = None
+    ) -> None:
+        asked, words = self._asked, self._asked.messages
+        about: Source | Group | None = source or group
+        assert about is not None
+        mention = _quoted(asked.text, about.start, about.end)
+        records = [self._resolver.record(target.instrument) for target in identity.targets]
+        candidates = tuple([Candidate(r.id, label(r, None, asked.language), cited.article) for r in records])
+        instrument = None
+        if identity.status == "ambiguous":
+            message = words.say("which_instrument", mention=mention) + numbered(candidates)
+        elif identity.status == "out_of_coverage":
+            message, instrument, candidates = words.say("not_held", label=mention), records[0].id, ()
+        else:
+            message = words.say("not_found", mention=mention)
+            if candidates:
+                message += f" {words.say('suggestions')}{numbered(candidates)}"
+        start, end = cited.span
+        self._refused.append(
+            Refusal(
+                identity.status,
+                cited.span,
+                asked.text[start:end],
+                message,
+                bool(source),
+                instrument,
+                cited.article,
+                cited.path,
+                candidates,
+            )
+        )
+
+    def _refuse(self, status: Status, span: Span, template: str) -> None:
+        text = self._asked.text
+        message = self._asked.messages.say(template, mention=_quoted(text, *span))
+        self._refused.append(Refusal(status, span, text[span[0] : span[1]], message, True))
+
+
+def _identifiers(identity: Identity) -> list[str]:
+    return [target.instrument for target in identity.targets]
+
+
+def _in_series(target: Target, article: str) -> str:
+    return f"{target.series} {article}" if target.series else article
+
+
+def _quoted(text: str, start: int, end: int) -> str:
+    return " ".join(text[start : min(end, start + _LONGEST_QUOTE)].split())
