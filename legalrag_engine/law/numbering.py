@@ -24,6 +24,7 @@ SOLE = "único"
 _ORDINAL_MARK = re.compile(r"\.?[ºª°]|(?<=\d)\.?(?:er|re|ère|o)\b")
 _THOUSANDS = re.compile(r"^(\d)\.(\d{3})\b")
 _TOKEN = re.compile(r"\d+(?:[-./]\d+)*|[a-zñ]+")
+_ACCENTS = re.compile("[\u0300-\u036f]")
 _DASHES = str.maketrans("‐‑‒–—−", "------")
 _NAMED = {"unico": SOLE, "unica": SOLE, "unique": SOLE, "preliminar": "preliminar"}
 _NAMED |= {"preliminaire": "preliminar", "liminaire": "liminaire"}
@@ -33,8 +34,7 @@ def fold(text: str) -> str:
     """Lower case with no accents, plain hyphens and plain spaces."""
     if text.isascii():
         return text.lower()
-    letters = unicodedata.normalize("NFKD", text.translate(_DASHES).lower())
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text.translate(_DASHES).lower()))
 
 
 @lru_cache(maxsize=1 << 16)

@@ -15,13 +15,9 @@ from legalrag_engine.law.readers.identity import ITALIAN_CONSTITUTION
 
 EXPORT_POLLS = 300
 # The Publications Office names languages by ISO 639-3.
-EU_LANGUAGES = dict(
-    zip(
-        "bg cs da de el en es et fi fr ga hr hu it lt lv mt nl pl pt ro sk sl sv".split(),  # noqa: SIM905
-        "bul ces dan deu ell eng spa est fin fra gle hrv hun ita lit lav mlt nld pol por ron slk slv swe".split(),  # noqa: SIM905
-        strict=True,
-    )
-)
+_LANGUAGE_CODES = """bg:bul cs:ces da:dan de:deu el:ell en:eng es:spa et:est fi:fin fr:fra ga:gle hr:hrv
+hu:hun it:ita lt:lit lv:lav mt:mlt nl:nld pl:pol pt:por ro:ron sk:slk sl:slv sv:swe"""
+EU_LANGUAGES = dict(pair.split(":") for pair in _LANGUAGE_CODES.split())
 _CONSOLIDATIONS = """PREFIX cdm: <http://publications.europa.eu/ontology/cdm#>
 SELECT ?celex WHERE {{
   ?act cdm:resource_legal_id_celex "{celex}"^^<http://www.w3.org/2001/XMLSchema#string> .

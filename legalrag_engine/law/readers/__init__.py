@@ -1,5 +1,6 @@
 """One reader per format. Each turns a file into editions, or raises InputError with the reason."""
 
+import io
 from collections.abc import Iterable
 from pathlib import PurePath
 
@@ -45,14 +46,18 @@ def _read(path: PurePath, content: bytes) -> Iterable[Edition | str]:
         return []
     match path.suffix.lower():
         case ".md" | ".markdown" | ".txt":
-            return [_read_text(path, content.decode("utf-8-sig"))]
+            return [_read_text(path, _decode(content))]
         case ".jsonl" | ".ndjson":
-            return jsonl.read(content.decode("utf-8-sig"))
+            return jsonl.read(_decode(content))
         case ".html" | ".htm" | ".xhtml":
             return [eurlex.read(content)]
         case ".xml" | ".akn" | ".clml":
             return _read_xml(content)
     raise InputError("not a format of legislation: expected .xml, .html, .md, .txt or .jsonl")
+
+
+def _decode(content: bytes) -> str:
+    return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
 
 
 def _read_text(path: PurePath, text: str) -> Edition:

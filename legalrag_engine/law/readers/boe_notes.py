@@ -10,13 +10,16 @@ from legalrag_engine.law.readers.dates import first_written_date
 
 _SUBJECT = r"(?:Norma|Disposición|(?:Est[ae]|[EL][la] presente) \w+(?: [Dd]ecreto\S*| [Oo]rgánica)?)"
 _ENDED = re.compile(
-    rf"(?:T[eé]ngase en cuenta que )?(?i:{_SUBJECT}),? (?:(?:se|ha|sido|queda|quedado|entiende|totalmente|implícitamente) )*"
-    r"(?:derogad[ao]|anulad[ao]|declarad[ao] (?:nul[ao]|inconstitucional y nul[ao])|(?:deja(?:d[ao])? )?sin efecto"
+    rf"(?:T[eé]ngase en cuenta que )?(?i:{_SUBJECT}),? "
+    r"(?:(?:se|ha|sido|queda|quedado|entiende|totalmente|implícitamente) )*"
+    r"(?:derogad[ao]|anulad[ao]|declarad[ao] (?:nul[ao]|inconstitucional y nul[ao])"
+    r"|(?:deja(?:d[ao])? )?sin efecto"
     r"|dejado de estar vigente)"
 )
 # A repeal that reaches only some matters leaves the instrument standing.
 _LIMITED = re.compile(
-    r"s?,? (?:[^,]{,60}\d{4}, )?(?:parcialmente|en (?:lo (?:que|rel|ref|con)|las materias|aqu[eé]ll|cuanto|todo (?:lo|aq)|el ámbito))"
+    r"s?,? (?:[^,]{,60}\d{4}, )?(?:parcialmente"
+    r"|en (?:lo (?:que|rel|ref|con)|las materias|aqu[eé]ll|cuanto|todo (?:lo|aq)|el ámbito))"
 )
 _EFFECT = re.compile(
     r"(?:con efectos?(?: desde| de| a partir de)?l?|desde|a partir del?)(?: el)?(?: día)? (\d.{8,28})"

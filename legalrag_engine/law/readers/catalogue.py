@@ -7,7 +7,7 @@ from msgspec import Struct
 from legalrag_engine.errors import InputError
 from legalrag_engine.law.model import Edition, Instrument, Part, Provision
 from legalrag_engine.law.numbering import canonical_article, canonical_label, canonical_number, schedule
-from legalrag_engine.law.readers.dates import iso_date
+from legalrag_engine.law.readers.dates import iso_date, stated_date
 from legalrag_engine.law.readers.identity import LANGUAGES, has_ended, identify, italian_urn
 from legalrag_engine.law.readers.segmenter import clean
 
@@ -53,9 +53,9 @@ def to_edition(row: CatalogueRow) -> Edition:
     place = row.jurisdiction or jurisdiction
     implied = identify(Instrument(identifier, place.partition("-")[0]))
     language = row.language or LANGUAGES.get(implied.jurisdiction, "")
-    ended = iso_date(row.in_force_to or row.repeal_date)
+    ended = stated_date("in_force_to", row.in_force_to) or stated_date("repeal_date", row.repeal_date)
     year = row.year or (int(row.date) if row.date and re.fullmatch(r"\d{4}", row.date) else None)
-    start = iso_date(row.in_force_from or row.published or row.date)
+    start = stated_date("in_force_from", row.in_force_from) or iso_date(row.published or row.date)
     names = [*row.aliases, *row.other_titles, row.short_title or ""]
     record = Instrument(
         id=identifier,

@@ -37,7 +37,7 @@ def identifier_in(address: str) -> str | None:
 
 
 def read(root: Element) -> tuple[Edition, str]:
-    """An edition with no provisions yet, and the excerpt that the file holds (`body`, `section/4`), if any."""
+    """An edition with no provisions yet, and the excerpt held (`body`, `section/4`), if it is one."""
     metadata = root.find("{*}Metadata")
     if metadata is None:
         raise InputError("CLML with no metadata")

@@ -3,6 +3,7 @@
 import re
 from datetime import date
 
+from legalrag_engine.errors import InputError
 from legalrag_engine.law.numbering import fold
 
 _MONTHS = {
@@ -29,6 +30,13 @@ def iso_date(written: object) -> str | None:
     if found := _DAY_FIRST.match(text):
         return _day(*map(int, reversed(found.groups())))
     return None
+
+
+def stated_date(field: str, written: str | None) -> str | None:
+    """A date that a user typed. Only the ISO form is taken, since 01/02/2020 can be two days."""
+    if written and not (_YEAR_FIRST.match(written) and iso_date(written)):
+        raise InputError(f"`{field}` must be a date such as 2020-02-01, not {written!r}")
+    return iso_date(written)
 
 
 def first_written_date(text: str) -> str | None:

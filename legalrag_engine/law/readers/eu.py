@@ -17,7 +17,7 @@ _NUMBER = re.compile(r"(n[or°º.]{1,2} ?)?(\d{1,4})/(\d{1,4})")
 
 
 def celex_from_title(title: str) -> str:
-    """`Regulation (EC) No 1/2003` puts the number first; `Regulation (EU) 2016/679` and directives, the year."""
+    """After `No` the number comes first (`No 1/2003`), and otherwise the year (`2016/679`)."""
     folded = fold(title)
     number = _NUMBER.search(folded[:160])
     kinds = [
@@ -65,7 +65,7 @@ def to_edition(
         in_force_from=adopted,
         current_to=max(day or "", current_to or "") or None,
         coverage="text",
-        # A consolidation leaves out the recitals, and the Official Journal's Formex keeps annexes in other files.
+        # A consolidation has no recitals. The Official Journal's Formex keeps annexes in other files.
         omits=tuple(
             kind
             for kind in (

@@ -19,6 +19,7 @@ class Heading(NamedTuple):
 _ARTICLE = re.compile(
     r"(?i)(?:art[ií]cul[oe]|articol[oi]|article|artikel|section|art|§)(s)?(?:\. ?| |(?=\d))"
 )
+_ANNEXED_ARTICLE = re.compile(r"(?i)article annexe ?(.*?)(?:,? ?\bart\. (.+))?")
 _DISPOSICION = re.compile(r"(?i)disposici[oó]n(es)? (adicional|transitoria|derogatoria|final)(?:es|s)?\b ?")
 _NAMED = re.compile(r"(?i)(norma|regla|cl[aá]usula|base|ley|apartado) ")
 # Where a number can end. A full stop inside `3.1` or `1.º` is no end.
@@ -26,13 +27,14 @@ _BREAK = re.compile(r"\.(?![\dºª°])|[:,;(–—]| - | ")
 _RANGE = re.compile(r" (?:a|al|to|à) |(?<=\d) ?[–-] ?(?=\d)")
 _LIST = re.compile(r", | (?:y|e|and|et) (?=\d)")
 _DIVISION = re.compile(
-    r"(?i)(?:sub|sous-)?(?:libro|livre|book|parte?|partie|t[ií]tulo|titolo|titre|title|cap[ií]tulo|capo|chapitre"
-    r"|chapter|secci[oó]n|sezione|section|paragraphe) (\w+)"
+    r"(?i)(?:sub|sous-)?(?:libro|livre|book|parte?|partie|t[ií]tulo|titolo|titre|title"
+    r"|cap[ií]tulo|capo|chapitre|chapter|secci[oó]n|sezione|section|paragraphe) (\w+)"
 )
 _DIVISION_RANKS = ("par", "l", "b", "t", "sub?t|sous-t", "c", "se", "s", "parag")
 _ANNEX = re.compile(r"(?i)(anexo|anejo|annexe?|allegato|anhang|schedule)\b(?: n[.º°úm]+)? ?")
 _SIGNATURE = re.compile(
-    r"Por tanto[,:.]?(?: mando a todos .*)?$|Dad[oa] en .{3,70} de .{4,}|Lo que (?:comunico|digo|se hace p).{,150}$"
+    r"Por tanto[,:.]?(?: mando a todos .*)?$|Dad[oa] en .{3,70} de .{4,}"
+    r"|Lo que (?:comunico|digo|se hace p).{,150}$"
     r"|(?:Madrid|(?:Palacio de|Baqueira) [^,]{3,40}),? (?:a )?\d{1,2} de \w+ de \d{4}\b"
     r"|Dat[oa] a [^,]{3,40},? add[iì]|(?:Ordiniamo che i|I)l presente decreto, munito del sigillo|La presente legge, munita del"
 )
@@ -45,6 +47,9 @@ def parse_heading(line: str) -> Heading | None:
         if found[1] and not numbers:
             return None
         return Heading("closing", tuple(disposicion(found[2], n) for n in numbers or (None,)), title)
+    if found := _ANNEXED_ARTICLE.fullmatch(line):
+        label, article = (canonical_number(text or "") or (text or "").lower() for text in found.groups())
+        return Heading("named", (annex(label or None, article),), "")
     if found := _ARTICLE.match(line):
         numbers, title = _numbers(line[found.end() :], plural=bool(found[1]))
         return Heading("article", numbers, title) if numbers else None
@@ -67,7 +72,7 @@ def _numbers(text: str, *, plural: bool) -> tuple[tuple[str, ...], str]:
         if numbers and (hard or not best[0] or not re.search(r" [^\W\d]{1,2}$", written)):
             best = numbers, found.start()
         prefix = len(written) <= 2 and written.isalpha() and text[found.end() :].lstrip(" *")[:1].isdigit()
-        suffix_follows = fold(text[found.end() :].lstrip()).split(" ")[0].strip(".") in LATIN_SUFFIXES
+        suffix_follows = fold(text[found.end() :][:20].lstrip()).split(" ")[0].strip(".") in LATIN_SUFFIXES
         if hard and not prefix and not suffix_follows:
             break
     return best[0], text[best[1] :].lstrip(" .:,;-–—").strip()

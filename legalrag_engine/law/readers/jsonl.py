@@ -1,6 +1,5 @@
 """JSON Lines: a user's own provisions, one version a row, or a catalogue of instruments."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
@@ -13,7 +12,7 @@ from legalrag_engine.law.model import Edition, Instrument, Provision
 from legalrag_engine.law.numbering import canonical_article
 from legalrag_engine.law.readers.catalogue import CatalogueRow, to_edition
 from legalrag_engine.law.readers.identity import LANGUAGES, identify
-from legalrag_engine.law.readers.segmenter import clean, to_provisions
+from legalrag_engine.law.readers.segmenter import clean, coverage_of, to_provisions
 from legalrag_engine.law.readers.series import Segment
 
 
@@ -33,9 +32,10 @@ class ProvisionRow(msgspec.Struct):
     current_to: date | None = None
 
 
-def read(text: str) -> Iterator[Edition | str]:
+def read(text: str) -> list[Edition | str]:
     rows: dict[tuple[str, str | None], list[ProvisionRow]] = defaultdict(list)
-    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
+    catalogue: list[Edition | str] = []
+    for number, line in enumerate(text.split("\n"), 1):
         if not line.strip():
             continue
         try:
@@ -44,10 +44,18 @@ def read(text: str) -> Iterator[Edition | str]:
                 row = _checked(msgspec.convert(fields, ProvisionRow))
                 rows[row.instrument, row.language].append(row)
             else:
-                yield to_edition(msgspec.convert(fields, CatalogueRow))
+                catalogue.append(_catalogued(fields, number))
         except (msgspec.DecodeError, InputError) as error:
-            yield f"line {number}: {error}"
-    yield from map(_edition, rows.values())
+            # Without this row an older version would pass for today's, so none of the file is taken.
+            raise InputError(f"line {number}: {error}") from None
+    return [*catalogue, *map(_edition, rows.values())]
+
+
+def _catalogued(fields: dict[str, object], number: int) -> Edition | str:
+    try:
+        return to_edition(msgspec.convert(fields, CatalogueRow))
+    except (msgspec.ValidationError, InputError) as error:
+        return f"line {number}: {error}"
 
 
 def _checked(row: ProvisionRow) -> ProvisionRow:
@@ -71,12 +79,14 @@ def _edition(rows: list[ProvisionRow]) -> Edition:
         titles={language: title} if title else {},
         aliases=tuple(dict.fromkeys(clean(alias) for row in rows for alias in row.aliases)),
         current_to=min((row.current_to.isoformat() for row in rows if row.current_to), default=None),
-        coverage="text" if any(row.text for row in rows) else "listed",
     )
     by_article: dict[str | int, list[ProvisionRow]] = defaultdict(list)
     for row in rows:
         by_article[row.article].append(row)
     provisions = [version for group in by_article.values() for version in _timeline(group)]
+    # A few articles of a published law are an excerpt. A user's own instrument is taken to be whole.
+    coverage = coverage_of(provisions) if identify(Instrument(record.id)).jurisdiction else "text"
+    record = replace(record, coverage=coverage if any(row.text for row in rows) else "listed")
     return Edition(record, "jsonl", language, provisions)
 
 

@@ -13,9 +13,11 @@ from legalrag_engine.law.readers.identity import LANGUAGES, has_ended, identify
 from legalrag_engine.law.readers.segmenter import Line, clean, segment, to_provisions
 from legalrag_engine.law.readers.series import assign_keys
 
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\r?\n(.*?)\n---[ \t]*\r?(?:\n|$)", re.DOTALL)
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)", re.DOTALL)
 _VERSION_NAME = re.compile(r"(\d+)_\d{4}-\d\d-\d\d")
-_FRENCH_ARTICLE = re.compile(r"Article (?:[A-Z]{1,2}[.*]* ?)?\d[\d-]*(?: \w{1,12}){,3}")
+_FRENCH_ARTICLE = re.compile(
+    r"Article (?:[A-Z]{1,2}[.*]* ?)?\d[\d-]*(?: \w{1,12}){,3}|Article (?i:annexe).{,60}"
+)
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # every value stays a string
 
 
@@ -38,8 +40,8 @@ def read(path: PurePath, header: dict[str, str], body: str) -> Edition:
     lines = markdown_lines(body)
     if lines and lines[0].role == "division" and lines[0].text[:20] == header.get("title", "")[:20]:
         del lines[0]
-    if country == "fr":  # older copies mark no headings
-        lines = [Line(x.text, "provision") if _FRENCH_ARTICLE.fullmatch(x.text) else x for x in lines]
+    if country == "fr" and all(line.role != "provision" for line in lines):
+        lines = _mark_french_articles(lines)
     segments = segment(lines)
     published, updated = iso_date(header.get("publication_date")), iso_date(header.get("last_updated"))
     day = max(updated or "", published or "") or None
@@ -70,6 +72,14 @@ def read(path: PurePath, header: dict[str, str], body: str) -> Edition:
         date_kind="publication" if day else "undated",
         sequence=int(numbered[1]) if numbered else None,
     )
+
+
+def _mark_french_articles(lines: list[Line]) -> list[Line]:
+    """Older copies mark no headings. In a code numbered L and R, `Article 1` is part of a model form."""
+    found = {line.text for line in lines if _FRENCH_ARTICLE.fullmatch(line.text)}
+    lettered = {text for text in found if not text.removeprefix("Article ")[0].isdigit()}
+    headings = lettered if len(lettered) > 0.9 * len(found) else found
+    return [Line(line.text, "provision") if line.text in headings else line for line in lines]
 
 
 def markdown_lines(body: str) -> list[Line]:

@@ -19,9 +19,10 @@ _UPDATE = re.compile(r"-{3,}$|-* ?AGGIORNAMENTO \((\w+)\)")
 _CALL_OR_GAP = re.compile(r"\(\( ?(?:\d{1,3}[a-z]?|\. ?\. ?\.) ?\)\)")
 _AMENDED = re.compile(r"\(\((.*?)\)\)(?!\))", re.DOTALL)
 _REPEALED = re.compile(
-    r"(?:ARTICOLO|PROVVEDIMENTO) (?:ABROGATO|SOPPRESSO|NON PIU' PREVISTO)|.{,150} L'ABROGAZIONE DEL PRESENTE ARTICOLO"
+    r"(?:ARTICOLO|PROVVEDIMENTO) (?:ABROGATO|SOPPRESSO|NON PIU' PREVISTO)"
+    r"|.{,150} L'ABROGAZIONE DEL PRESENTE ARTICOLO"
 )
-_REPEALER = re.compile(r"\b(L\.|LEGGE|D\.L\.|D\. ?LGS\.|D\.P\.R\.|R\.D\.) (\d.{8,20}\d{4}),? N\. ?(\d+)")
+_REPEALER = re.compile(r"\b(L\.|LEGGE|D\.L\.|D\. ?LGS\.|D\.P\.R\.|R\.D\.) (\d.{5,20}\d{4}),? N\. ?(\d+)")
 # A heading that ends in a full stop differs from a comma by having no article to start it and no verb.
 _SENTENCE = re.compile(
     r"^(?:Il|Lo|La|Le|I|Gli|Un|Una|Ogni|Nessun\w*|Tutt\w|Chi\w*|Se|Per|In|Nel\w*|Con|Al\w?\w?|Quando)\b|^L'"

@@ -13,7 +13,7 @@ from legalrag_engine.law.readers.segmenter import clean
 from legalrag_engine.law.readers.series import Segment, assign_keys, preamble
 
 _HEADER = re.compile(
-    r"\s*([A-Z][A-Z .-]+?)(?: (\d.{8,20}\d{4}) ?, n\. ?(\d+))?\s*\n(.{,900}?)Vigente al ?: ?(\S+)", re.DOTALL
+    r"\s*([A-Z][A-Z .-]+?)(?: (\d.{5,20}\d{4}) ?, n\. ?(\d+))?\s*\n(.{,900}?)Vigente al ?: ?(\S+)", re.DOTALL
 )
 _OWN_LINE = re.compile(r"-{3,}|AGGIORNAMENTO \(|(?:\(\()?(?:\d+(?:-\w+)?[.)°]|[a-z](?:-\w+)?\)) ")
 _ATTACHMENT_NAME = re.compile(r"[A-Z][\w ]+-art\. (\d+(?: [a-z]+)?)")  # stands for some repealed articles

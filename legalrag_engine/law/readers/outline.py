@@ -11,14 +11,17 @@ from legalrag_engine.law.model import Part
 from legalrag_engine.law.number_words import LATIN_SUFFIXES, NUMBER_WORDS, roman_value
 from legalrag_engine.law.numbering import canonical_label, canonical_number, fold
 
-_SUFFIX = rf"(?:[ -]?(?:{'|'.join(sorted(LATIN_SUFFIXES, key=len, reverse=True))}|quáter)\b(?:\.\d\b)?)?"
+_LATIN = "|".join(sorted([*LATIN_SUFFIXES, "quáter"], key=len, reverse=True))
+_SUFFIX = rf"(?:[ -]?(?:{_LATIN})\b(?:\.\d\b)?)?"
 _MARKER = re.compile(
     rf"""(?:\(\()?\ ?(?:
       \((?P<bracketed>\d{{1,3}}[A-Za-z]{{0,3}}|[a-z]{{1,5}}|[A-Z]\d?){_SUFFIX}\)
     | (?P<decimal>\d{{1,2}}(?:\.\d{{1,2}})+)\.?(?=\ [A-ZÁÉÍÓÚ])
     | (?P<ordinal>\d{{1,3}})\.?(?P<mark>[ºª°]){_SUFFIX}[.)]?
-    | (?P<number>\d{{1,3}}[a-z]?(?:\.(?=\ ?(?:bis|ter)\b))?){_SUFFIX}(?P<stop>\.(?!\d)|\)|(?<=[a-z]{{3}})(?=\ ))
-    | (?P<letters>[a-zñ]{{1,2}}|[ivx]{{3,5}}|[A-Z]|[IVX]{{2,5}}){_SUFFIX}(?P<end>\)|\.(?=[ –—-])|(?=\ [–—-]\ ))
+    | (?P<number>\d{{1,3}}[a-z]?(?:\.(?=\ ?(?:bis|ter)\b))?){_SUFFIX}
+        (?P<stop>\.(?!\d)|\)|(?<=[a-z]{{3}})(?=\ ))
+    | (?P<letters>[a-zñ]{{1,2}}|[ivx]{{3,5}}|[A-Z]|[IVX]{{2,5}}){_SUFFIX}
+        (?P<end>\)|\.(?=[ –—-])|(?=\ [–—-]\ ))
     | (?P<word>[A-ZÚ][a-záéíóú]{{2,16}}(?:\ y\ [a-z]{{3,6}}|\ [a-zé]{{5,7}})?)\.(?=[ –—-])
     )""",
     re.VERBOSE,
@@ -52,10 +55,10 @@ def outline(paragraphs: Sequence[str], *, count_unmarked: bool = False) -> tuple
         quotes = index <= quoted_to
         found = None if quotes else _MARKER.match(paragraph)
         place = _place(_readings(found[0]), stack) if found else None
-        if place is None and count_unmarked and not quotes and (unmarked or not items):
-            if not (stack and paragraph[0].islower()):
-                unmarked += 1
-                place = 0, _Reading("unmarked", unmarked, str(unmarked))
+        goes_on = quotes or (stack and paragraph[0].islower())
+        if place is None and count_unmarked and not goes_on and (unmarked or not items):
+            unmarked += 1
+            place = 0, _Reading("unmarked", unmarked, str(unmarked))
         if place:
             depth, reading = place
             if depth < len(stack) and stack[depth].reading.rank <= reading.rank > 1:
@@ -133,9 +136,9 @@ def _place(readings: tuple[_Reading, ...], stack: list[_Item]) -> tuple[int, _Re
         options: list[tuple[float, int]] = [(1 if reading.rank == 1 else 3 + reading.rank, len(stack))]
         if stack and reading.rank > _LATEST_FIRST_ITEM and not same:
             options = []  # a year or a law's number after a stray line break
-        if stack and reading.style in _NUMERALS and stack[-1].reading.style in _NUMERALS:
-            if reading.rank == stack[-1].reading.rank + 1:
-                options.append((2.5, len(stack) - 1))  # amendments write `4)` after `3°`
+        numerals = stack and reading.style in _NUMERALS and stack[-1].reading.style in _NUMERALS
+        if numerals and reading.rank == stack[-1].reading.rank + 1:
+            options.append((2.5, len(stack) - 1))  # amendments write `4)` after `3°`
         if same and reading.rank == 1 and same[-1] == len(stack) - 1 and same[-1]:
             options = [(1, same[-1])]  # a second list at the same level
         for depth in reversed(same):

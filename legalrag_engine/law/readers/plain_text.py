@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from legalrag_engine.errors import InputError
 from legalrag_engine.law.model import DateKind, Edition, Instrument
 from legalrag_engine.law.readers import headings
-from legalrag_engine.law.readers.dates import iso_date
+from legalrag_engine.law.readers.dates import stated_date
 from legalrag_engine.law.readers.identity import has_ended, identify
 from legalrag_engine.law.readers.segmenter import Line, clean, coverage_of, segment, to_provisions
 from legalrag_engine.law.readers.series import Segment, assign_keys
@@ -38,7 +38,9 @@ def read(path: PurePath, header: dict[str, str], body: str) -> Edition:
     title = header.get("title") or (path.stem if _opens_provision(texts[0]) else texts[0][:300])
     language = header.get("language") or _language(body)
     assign_keys(segments, title)
-    start, end, current = (_date(header, name) for name in ("in_force_from", "in_force_to", "current_to"))
+    start, end, current = (
+        stated_date(name, header.get(name)) for name in ("in_force_from", "in_force_to", "current_to")
+    )
     record = Instrument(
         id=header.get("id") or header.get("identifier") or clean(path.stem),
         jurisdiction=header.get("jurisdiction") or header.get("country", ""),
@@ -54,13 +56,6 @@ def read(path: PurePath, header: dict[str, str], body: str) -> Edition:
     record = identify(replace(record, coverage=coverage_of(provisions)))
     date_kind: DateKind = "in_force" if start else "snapshot" if current else "undated"
     return Edition(record, "text", language, provisions, start or current, date_kind)
-
-
-def _date(header: dict[str, str], name: str) -> str | None:
-    day = iso_date(header.get(name))
-    if header.get(name) and not day:
-        raise InputError(f"`{name}` is not a date: {header[name]}")
-    return day
 
 
 def _opens_provision(text: str) -> bool:

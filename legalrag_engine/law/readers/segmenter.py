@@ -19,8 +19,8 @@ _MAY_OPEN = re.compile(
     r"(?i)art|dis|an[enh]|all|sch|lib|liv|boo|par|t[ií]t|ca?[hp]|se[cz]|sub|sous|§|[pdml][aoi]|baq|il"
 )
 _REPEALED = re.compile(
-    r"(?i)\W*(?:art[ií]c[uo]l[oe]s? )?(?:derogad|suprimid|anulad|sin contenido|sin efecto|abrog|soppress|repealed"
-    r"|revoked|deleted)\w*\W*$"
+    r"(?i)\W*(?:art[ií]c[uo]l[oe]s? )?(?:derogad|suprimid|anulad|sin contenido|sin efecto"
+    r"|abrog|soppress|repealed|revoked|deleted)\w*\W*$"
 )
 _NOTE = re.compile(r"(?:\(\d+\) |\W)*(?:T[eé]ngase en cuenta|Redacción anterior|Nota del editor)")
 
@@ -98,16 +98,14 @@ class _Cutter:
         text, role = self.lines[index]
         if role == "note":
             (self.current or self.segments[0]).notes.append(text)
-        elif index <= self.quoted_to or (role == "text" and not _MAY_OPEN.match(text)):
-            self._append(index)
-        elif not (self._take_marked(index) if role == "provision" else self._take_unmarked(index)):
+        elif index <= self.quoted_to or (role == "text" and not _MAY_OPEN.match(text)) or not (self._take_marked(index) if role == "provision" else self._take_unmarked(index)):
             self._append(index)
 
     def _next_marked(self, index: int) -> int:
         return self.stops[bisect_right(self.stops, index)]
 
     def _next_own(self, index: int) -> int:
-        """The next marked heading that goes on with this instrument's numbering. No quotation runs past it."""
+        """The next marked heading that goes on with the numbering. No quotation runs past it."""
         at = self._next_marked(index)
         while at < min(len(self.lines), index + MAX_QUOTED):
             heading = self.marked[at]
@@ -170,7 +168,7 @@ class _Cutter:
         return False
 
     def _unmarked_heading(self, index: int) -> Heading | None:
-        """With no markup to trust, a heading must look like one. Where others are marked it must fit a gap."""
+        """A heading must look like one. Where the others are marked, it must also fill a gap."""
         text, role = self.lines[index]
         heading = headings.parse_heading(text) if text[0] in "ADS§" else None
         if heading is None or heading.kind not in ("article", "closing") or heading.title[:1].islower():
