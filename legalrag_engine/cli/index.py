@@ -50,10 +50,11 @@ def update(
     args: argparse.Namespace, paths: Sequence[Path], *, current_to: str | None, prune: bool = False
 ) -> "BuildReport":
     """Index `paths` with the options of `add_corpus_options`."""
-    from legalrag_engine import retrieval
+    from legalrag_engine import retrieval, routing
     from legalrag_engine.law.build import NothingToIndexError, build_corpus
 
     def prepare(corpus: "Corpus") -> None:
+        routing.prepare(corpus)
         retrieval.prepare(corpus, embed=args.embed, progress=True)
 
     try:

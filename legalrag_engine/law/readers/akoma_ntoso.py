@@ -34,6 +34,7 @@ _ROLES: dict[str, Role] = {
 }
 _FLOW = Flow(lambda element: _ROLES.get(name(element), "inline"))
 _LANGUAGES = {"ita": "it", "eng": "en", "fra": "fr", "fre": "fr", "spa": "es", "deu": "de", "ger": "de"}
+_COMMA_BREAK = re.compile(r"[ \n]\n|\n ")  # with no space beside it, a line break is inside a comma
 _ATTACHED_ARTICLE = re.compile(r"(.*)-art\. (.+)")
 _WORK, _EXPRESSION = (
     f"{{*}}meta/{{*}}identification/{{*}}FRBR{level}/{{*}}FRBR" for level in ("Work", "Expression")
@@ -97,12 +98,12 @@ def _record(act: Element, urn: str | None) -> tuple[Instrument, str]:
 def _break_lines(act: Element) -> None:
     """Normattiva separates unnumbered commi by nothing but a line break inside one <p>."""
     for element in [e for p in act.iter("{*}p") for e in p.iter()]:
-        first, *rest = (element.text or "").split("\n")
+        first, *rest = _COMMA_BREAK.split(element.text or "")
         element.text = first
         for line in reversed(rest):
             element.insert(0, _line_break(element, line))
         if name(element) != "p":
-            first, *rest = (element.tail or "").split("\n")
+            first, *rest = _COMMA_BREAK.split(element.tail or "")
             element.tail = first
             for line in reversed(rest):
                 parent = element.getparent()

@@ -171,8 +171,11 @@ class _Reader:
             provision.state, provision.in_force_from = "not_yet_in_force", None
         elif statuses & {"Repealed", "Discarded"} or _ONLY_DOTS.fullmatch(provision.text or ""):
             provision.state, provision.in_force_to = "repealed", None
-        elif (ended := iso_date(nearest.get("RestrictEndDate", ""))) and ended <= (self.edition.date or ""):
-            provision.state, provision.in_force_from, provision.in_force_to = "repealed", ended, None
+        elif (ended := iso_date(nearest.get("RestrictEndDate"))) and ended <= (self.edition.date or ""):
+            if any(e.get("Match") == "false" for e in lineage):
+                provision.state, provision.in_force_from, provision.in_force_to = "repealed", ended, None
+            else:  # amended on that day, but its dates were left behind: only the edition's date is safe
+                provision.in_force_from, provision.in_force_to, provision.date_kind = None, None, "undated"
 
     def _repealed_by(self, lineage: list[Element]) -> str | None:
         for reference in lineage[0].iter("{*}CommentaryRef"):

@@ -19,7 +19,7 @@ _UPDATE = re.compile(r"-{3,}$|-* ?AGGIORNAMENTO \((\w+)\)")
 _CALL_OR_GAP = re.compile(r"\(\( ?(?:\d{1,3}[a-z]?|\. ?\. ?\.) ?\)\)")
 _AMENDED = re.compile(r"\(\((.*?)\)\)(?!\))", re.DOTALL)
 _REPEALED = re.compile(
-    r"(?:ARTICOLO|PROVVEDIMENTO) (?:ABROGATO|SOPPRESSO|NON PIU' PREVISTO)"
+    r"(?:ARTICOLO|PROVVEDIMENTO) (?:DA RITENERSI )?(?:ABROGATO|SOPPRESSO|NON PIU' PREVISTO)"
     r"|.{,150} L'ABROGAZIONE DEL PRESENTE ARTICOLO"
 )
 _REPEALER = re.compile(r"\b(L\.|LEGGE|D\.L\.|D\. ?LGS\.|D\.P\.R\.|R\.D\.) (\d.{5,20}\d{4}),? N\. ?(\d+)")
@@ -28,6 +28,8 @@ _SENTENCE = re.compile(
     r"^(?:Il|Lo|La|Le|I|Gli|Un|Una|Ogni|Nessun\w*|Tutt\w|Chi\w*|Se|Per|In|Nel\w*|Con|Al\w?\w?|Quando)\b|^L'"
     r"|(?i:\b(?:e'|è|puo'|può)(?!\w)|\b(?:sono|si|ha|hanno|deve|devono|possono)\b)"
 )
+_STOPS = (".", ":", ";", '"', ")")
+_ITEM = re.compile(r"(?:\d+|[a-z]{1,2})(?:[- ][a-z]{3,}(?:\.\d)?)?[.)°](?!\d)")
 _KINDS = {
     "L": "legge",
     "LEGGE": "legge",
@@ -45,11 +47,15 @@ def to_provision(instrument: str, item: Segment) -> Provision:
     calls = [found[1] for line in item.notes if (found := _UPDATE.match(line)) and found[1]]
     title, *body = _without_marks([item.title, *item.paragraphs[:cut]], calls)
     body = [line for line in body if line.strip(". ")]
+    if not title and len(body) > 2 and not body[0].endswith(_STOPS) and re.fullmatch(r"\(.*\)\.?", body[1]):
+        item.division += (body.pop(0),)  # a division's title, printed after the number
     if not title and item.kind != "loose" and len(body) > 1 and _is_heading(body[0]):
         title = body.pop(0)
     elif not body and (run_in := re.match(r"(\(.+?\))\.? (.+)", title)):
         title, body = run_in[1], [run_in[2]]
-    item.title, item.paragraphs = _unbracketed(title), body
+    while body and title.count("(") > title.count(")") and len(title + body[0]) < 300:
+        title += " " + body.pop(0)
+    item.title, item.paragraphs = _unbracketed(title), _rejoined(body)
     (provision,) = to_provisions(instrument, [item], count_unmarked=True)
     notice = provision.text or item.title
     if _REPEALED.match(notice) and len(notice) < 400:
@@ -64,6 +70,18 @@ def _without_marks(lines: list[str], calls: list[str]) -> list[str]:
     if calls:
         text = re.sub(rf"\((?:{'|'.join(calls)})\)", "", text)
     return [re.sub(r" (?=[,;.](?: |$))", "", clean(line)) for line in text.split("\n")]
+
+
+def _rejoined(lines: list[str]) -> list[str]:
+    """Mend lines broken in the middle of a sentence, each of which would shift the commi after it."""
+    joined: list[str] = []
+    for line in lines:
+        broken = joined and not _ITEM.match(line) and not joined[-1].endswith((":", ";"))
+        if broken and (not joined[-1].endswith(_STOPS) or line[0].islower() or line[0].isdigit()):
+            joined[-1] += " " + line
+        else:
+            joined.append(line)
+    return joined
 
 
 def _is_heading(line: str) -> bool:

@@ -1,6 +1,7 @@
 """Normattiva's printed text: 70 columns, paragraphs indented, article numbers centred."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from legalrag_engine.law.model import Edition, Instrument
@@ -89,7 +90,7 @@ def _article(paragraph: _Paragraph) -> str | None:
 
 
 def _division(line: str) -> int | None:
-    bare = line.strip("() ")
+    bare = re.sub(r"(?<=[IVX])(?=bis|ter|qua)", " ", line.strip("() "))
     if bare.lower() in (normattiva.PRELEGGI_TITLE, "disposizioni transitorie e finali"):
         return 0
     if re.match(r"§ ?\d", bare):
@@ -101,8 +102,8 @@ def _cut(paragraphs: list[_Paragraph]) -> list[Segment]:
     segments = [preamble()]
     divisions: dict[int, str] = {}
     rank: int | None = None  # of the division whose title is being read
-    scope = ""
-    for paragraph in paragraphs:
+    scope = early_title = ""
+    for paragraph, following in pairwise([*paragraphs, _Paragraph("", 0)]):
         text, number = paragraph.text, _article(paragraph)
         if scope == normattiva.TRANSITIONAL and (value := roman_value(text.rstrip("."))):
             number = str(value)
@@ -114,11 +115,19 @@ def _cut(paragraphs: list[_Paragraph]) -> list[Segment]:
             rank = None
         elif (found := _division(text)) is not None and paragraph.indent < 2:
             rank, divisions = found, {outer: title for outer, title in divisions.items() if outer < found}
-            divisions[rank] = text.strip("() ")
+            divisions[rank], early_title = text.strip("() ") + early_title, ""
             if rank == 0 and text.lower().startswith("disposizioni"):
                 scope = PRELEGGI if text.lower() == normattiva.PRELEGGI_TITLE else _final(segments)
             elif segments[-1].keys[0].startswith(PRELEGGI) and text.startswith("LIBRO"):
                 del divisions[0]
+        elif (
+            paragraph.indent == 0
+            and text[-1].isalpha()
+            and _division(following.text) is not None
+            and len(segments) > 1
+            and rank is None
+        ):
+            early_title = f". {text}"  # a long title is sometimes printed before its CAPO
         elif rank is not None and len(segments) > 1:
             divisions[rank] += ". " + text.replace("((", "").replace("))", "")
         else:

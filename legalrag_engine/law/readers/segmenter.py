@@ -98,8 +98,14 @@ class _Cutter:
         text, role = self.lines[index]
         if role == "note":
             (self.current or self.segments[0]).notes.append(text)
-        elif index <= self.quoted_to or (role == "text" and not _MAY_OPEN.match(text)) or not (self._take_marked(index) if role == "provision" else self._take_unmarked(index)):
+        elif not self._starts_something(index):
             self._append(index)
+
+    def _starts_something(self, index: int) -> bool:
+        text, role = self.lines[index]
+        if index <= self.quoted_to or (role == "text" and not _MAY_OPEN.match(text)):
+            return False
+        return self._take_marked(index) if role == "provision" else self._take_unmarked(index)
 
     def _next_marked(self, index: int) -> int:
         return self.stops[bisect_right(self.stops, index)]

@@ -5,7 +5,7 @@
 <preface><p><docTitle>Norme sui fari. (003G0999)</docTitle></p></preface>
 <body>
 <article><num>Art. 1-nonies.</num><heading>(Guardiano).</heading><paragraph><content><p>Il guardiano è tenuto ad accendere ((la lampada)). ((4))
-Il guardiano tiene un registro.</p></content></paragraph>
+ Il guardiano tiene un registro.</p></content></paragraph>
 <paragraph><content><p>-----</p><p>AGGIORNAMENTO (4)</p><p>La norma si applica dal mattino.</p></content></paragraph></article>
 <article><num>Art. 2.</num><paragraph><content><p>((ARTICOLO ABROGATO DAL D.LGS. 3 MARZO 2010, N. 998))</p></content></paragraph></article>
 </body></act></akomaNtoso>
