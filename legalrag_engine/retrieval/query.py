@@ -6,10 +6,11 @@ from legalrag_engine.retrieval.analysis import Analyzer
 from legalrag_engine.retrieval.index.vocabulary import Vocabulary
 
 MAX_TERMS = 48
+UNSEEN = 1e-5
 # Stemmers keep apart "prescripción" and "prescribe": terms with a common root match in part.
-ROOT_LETTERS = 5
+ROOT_LETTERS = 4
 RELATIVES = 6
-RELATIVE_MATCH = 0.7
+RELATIVE_MATCH = 0.6
 
 
 class Query:
@@ -26,10 +27,12 @@ class Query:
         }
         kept = set(sorted(terms, key=lambda term: counts[term] or math.inf)[:MAX_TERMS])
         terms = [term for term in terms if term in kept]
-        weights = [vocabulary.rarity(counts[term]) for term in terms]
+        # The root, because the rarest word of a question is often one that statutes do not use.
+        weights = [math.sqrt(vocabulary.rarity(counts[term])) for term in terms]
         # Words that the corpus lacks keep their share, so that scores compare across languages.
         self.weights = [weight / sum(weights) for weight in weights]
-        self.known = sum(weight for term, weight in zip(terms, self.weights, strict=True) if counts[term])
+        self.likelihood = sum(math.log(counts[term] / (vocabulary.passages + 1) + UNSEEN) for term in terms)
+        """Of the question being in this language. Its stop words cost nothing, unlike another's."""
         self.matches: dict[str, tuple[int, float]] = {}
         """For a term of the corpus, which of the question's terms it matches, and how well."""
         for number, term in enumerate(terms):

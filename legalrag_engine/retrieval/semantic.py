@@ -6,10 +6,9 @@ from msgspec.structs import replace
 
 from legalrag_engine.encoding import ModelWorker, encoder_in
 from legalrag_engine.retrieval.hit import Hit
+from legalrag_engine.retrieval.ranking import MAXSIM_WEIGHT
 
-RERANKED = 20
-RERANKED_CHARACTERS = 600
-MAXSIM_WEIGHT = 10.0
+RERANKED_CHARACTERS = 400
 
 
 class Semantic:

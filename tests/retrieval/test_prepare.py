@@ -39,7 +39,7 @@ def test_an_update_indexes_only_what_changed_and_spares_open_readers(tmp_path, i
     old = Searcher(index_laws(tmp_path))
     added, add = set(), TableWriter.add
     monkeypatch.setattr(
-        TableWriter, "add", lambda self, law, *rest: (added.add(law.id), add(self, law, *rest))
+        TableWriter, "add", lambda self, p: (added.add(p.provision.instrument), add(self, p))
     )
     new = Searcher(index_laws(tmp_path, without_gondolas))
     assert added == {"lights"}

@@ -61,7 +61,7 @@ def test_the_filter_acts_before_ranking(searcher):
 
 
 def test_a_store_that_ignores_the_filter_leaks_nothing(searcher, monkeypatch):
-    monkeypatch.setattr("legalrag_engine.retrieval.searcher.where", lambda condition: "true")
+    monkeypatch.setattr("legalrag_engine.retrieval.candidates.where", lambda condition: "true")
     hits = searcher.search("mooring fee", filter=StatuteFilter.of("lights"), limit=500)
     assert found(hits) == [("lights", "2")]
 

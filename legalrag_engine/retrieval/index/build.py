@@ -12,6 +12,7 @@ from legalrag_engine.encoding import DEFAULT_ENCODER
 from legalrag_engine.errors import InputError
 from legalrag_engine.law.corpus import Corpus
 from legalrag_engine.retrieval.index.manifest import FORMAT, Manifest, read_manifest, write_manifest
+from legalrag_engine.retrieval.index.passages import passages
 from legalrag_engine.retrieval.index.vectors import Embedder
 from legalrag_engine.retrieval.index.writer import TableWriter
 
@@ -45,16 +46,12 @@ def _update(corpus: Corpus, manifest: Manifest, progress: bool) -> None:
         writer.remove([key for key in before if before[key] != now.get(key)])
     changed = [i for i in corpus.instruments() if i.languages and now[i.id] != before.get(i.id)]
     for instrument in tqdm(changed, "Indexing for search", unit=" laws", disable=not progress, leave=False):
-        divisions: dict[tuple[str, ...], dict[str, int]] = {}
-        for provision in corpus.provisions(instrument.id):
-            positions = divisions.setdefault(provision.division, {})
-            language = provision.language
+        for passage in passages(corpus, instrument):
+            language = passage.provision.language
             if language not in writers:
                 name = manifest.tables[language] = f"passages-{len(writers)}"
                 writers[language] = TableWriter(folder, name, language, embedder)
-            writers[language].add(
-                instrument, provision, positions.setdefault(provision.article, len(positions))
-            )
+            writers[language].add(passage)
     for writer in writers.values():
         writer.finish()
     manifest.instruments = {key: now[key] for key in now.keys() & {*before, *(i.id for i in changed)}}

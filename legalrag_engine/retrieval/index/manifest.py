@@ -7,7 +7,7 @@ import msgspec
 from legalrag_engine.law.corpus import Corpus
 
 # Raise it whenever the rows, the terms or the stop words change: older stores are then built again.
-FORMAT = 1
+FORMAT = 3
 
 
 class Manifest(msgspec.Struct):

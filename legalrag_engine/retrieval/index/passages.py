@@ -4,20 +4,27 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Any, NamedTuple
 
+from legalrag_engine.law.corpus import Corpus
 from legalrag_engine.law.model import Instrument, Provision
 from legalrag_engine.retrieval.analysis import Analyzer
 from legalrag_engine.retrieval.fields import StoreFields
 
 PASSAGE_CHARACTERS = 3000
+# Kinds of delegated or administrative instrument, which give way to statutes on the same subject.
+SECONDARY = ("orden", "resolucion", "circular", "instruccion", "acuerdo", "real_decreto", "decreto", "uksi")
 
 COLUMNS = {
     "instrument": "string",
     "article": "string",
     "in_force_from": "int32",
     "in_force_to": "int32",
-    "position": "int32",  # among the articles of its chapter or section
     "start": "int32",
     "end": "int32",
+    "position": "int32",  # among the articles of its chapter or section
+    "articles": "int32",  # in its instrument
+    "statute": "bool",
+    # Five lines: its heading, its division, the divisions above that, the title, its text.
+    # The wording itself stays in the corpus.
     "terms": "string",
 }
 
@@ -29,36 +36,53 @@ def day_number(day: date | str) -> int:
 FIELDS = StoreFields(in_force_from="in_force_from", in_force_to="in_force_to", dates=day_number)
 
 
-class Terms(NamedTuple):
-    """The lines of the `terms` column. The wording itself stays in the corpus."""
-
-    heading: str
-    division: str
+class Passage(NamedTuple):
+    provision: Provision
     title: str
-    body: str
+    columns: dict[str, Any]  # all but `terms`
+
+    @property
+    def text(self) -> str:
+        return (self.provision.text or "")[self.columns["start"] : self.columns["end"]]
+
+    def row(self, analyzer: Analyzer) -> dict[str, Any]:
+        division = self.provision.division
+        context = (self.provision.heading or "", " ".join(division[-1:]), " ".join(division[-4:-1]), self.title)
+        return self.columns | {"terms": "\n".join(map(analyzer.terms, (*context, self.text)))}
 
 
-def rows(
-    instrument: Instrument, provision: Provision, position: int, analyzer: Analyzer
-) -> Iterator[dict[str, Any]]:
-    text = provision.text or ""
-    first = max(provision.in_force_from or "", instrument.in_force_from or "")
+def passages(corpus: Corpus, instrument: Instrument) -> Iterator[Passage]:
+    provisions = list(corpus.provisions(instrument.id))
+    articles = len({provision.article for provision in provisions})
+    divisions: dict[tuple[str, ...], dict[str, int]] = {}
+    for provision in provisions:
+        positions = divisions.setdefault(provision.division, {})
+        title = instrument.title(provision.language)
+        columns = {
+            "instrument": instrument.id,
+            "article": provision.article,
+            **_period(instrument, provision),
+            "position": positions.setdefault(provision.article, len(positions)),
+            "articles": articles,
+            "statute": _is_statute(instrument, provision.article),
+        }
+        for start, end in _spans(provision.text or ""):
+            yield Passage(provision, title, columns | {"start": start, "end": end})
+
+
+def _period(instrument: Instrument, provision: Provision) -> dict[str, int | None]:
+    starts = [day_number(day) for day in (provision.in_force_from, instrument.in_force_from) if day]
     ends = [day_number(day) for day in (provision.in_force_to, instrument.in_force_to) if day]
     if instrument.repealed and not instrument.in_force_to:
         ends.append(day_number(instrument.current_to or "0") + 1)
-    above = (provision.heading or "", " ".join(provision.division[-3:]), instrument.title(provision.language))
-    context = [analyzer.terms(line) for line in above]
-    for start, end in _spans(text):
-        yield {
-            "instrument": instrument.id,
-            "article": provision.article,
-            "in_force_from": day_number(first) if first else None,
-            "in_force_to": min(ends, default=None),
-            "position": position,
-            "start": start,
-            "end": end,
-            "terms": "\n".join([*context, analyzer.terms(text[start:end])]),
-        }
+    return {"in_force_from": max(starts, default=None), "in_force_to": min(ends, default=None)}
+
+
+def _is_statute(instrument: Instrument, article: str) -> bool:
+    if instrument.kind == "code":  # a French code marks its decrees R, D and A
+        return not article.startswith(("R", "D", "A"))
+    # Spain's nineteenth-century codes were enacted by decree.
+    return instrument.kind not in SECONDARY or (instrument.year or 1900) < 1900
 
 
 def _spans(text: str) -> Iterator[tuple[int, int]]:

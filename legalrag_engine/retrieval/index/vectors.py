@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from legalrag_engine.law.model import Provision
+from legalrag_engine.retrieval.index.passages import Passage
 
 # Sentence encoders are trained on about this much text, and a provision opens with its subject.
-EMBEDDED_CHARACTERS = 400
+EMBEDDED_CHARACTERS = 256
 
 
-def embedded_text(provision: Provision, start: int, end: int) -> str:
-    subject = provision.heading or " ".join(provision.division[-1:])
-    return f"{subject}. {(provision.text or '')[start:end][:EMBEDDED_CHARACTERS]}".lstrip(". ")
+def embedded_text(passage: Passage) -> str:
+    subject = passage.provision.heading or " ".join(passage.provision.division[-1:])
+    return f"{subject}. {passage.text[:EMBEDDED_CHARACTERS]}".lstrip(". ")
 
 
 class Embedder:

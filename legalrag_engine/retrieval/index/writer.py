@@ -9,10 +9,9 @@ import lancedb
 import pyarrow as pa
 from lancedb.index import FTS
 
-from legalrag_engine.law.model import Instrument, Provision
 from legalrag_engine.retrieval.analysis import Analyzer
 from legalrag_engine.retrieval.conditions import OneOf
-from legalrag_engine.retrieval.index.passages import COLUMNS, rows
+from legalrag_engine.retrieval.index.passages import COLUMNS, Passage
 from legalrag_engine.retrieval.index.vectors import Embedder, embedded_text
 from legalrag_engine.retrieval.index.vocabulary import Vocabulary
 from legalrag_engine.retrieval.stores.lancedb import where
@@ -54,11 +53,10 @@ class TableWriter:
         self._table.delete(theirs)
         self._changed = True
 
-    def add(self, instrument: Instrument, provision: Provision, position: int) -> None:
-        for row in rows(instrument, provision, position, self._analyzer):
-            self._rows.append(row)
-            if self._embedder:
-                self._texts.append(embedded_text(provision, row["start"], row["end"]))
+    def add(self, passage: Passage) -> None:
+        self._rows.append(passage.row(self._analyzer))
+        if self._embedder:
+            self._texts.append(embedded_text(passage))
         if len(self._rows) >= (2048 if self._embedder else 50_000):
             self._flush()
 
