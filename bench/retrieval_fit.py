@@ -47,7 +47,10 @@ def main() -> None:
     found = [example for path in parser.parse_args().corpora for example in examples(Corpus.open(path))]
     candidates, features, rights = zip(*found, strict=True)
     alone = fit(features, rights)
-    extended = [np.c_[matrix, company(c, list(matrix @ alone))] for c, matrix in zip(candidates, features, strict=True)]
+    extended = [
+        np.c_[matrix, company(c, list(matrix @ alone))]
+        for c, matrix in zip(candidates, features, strict=True)
+    ]
     *weights, company_weight = fit(extended, rights).round(1).tolist()
     print(f"WEIGHTS = {Signals(*weights)}\nCOMPANY_WEIGHT = {company_weight}")
 

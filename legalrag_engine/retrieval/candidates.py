@@ -13,7 +13,7 @@ from legalrag_engine.retrieval.query import Query
 from legalrag_engine.retrieval.signals import Signals, signals_of
 from legalrag_engine.retrieval.stores.lancedb import where
 
-BY_WORDS = 250
+BY_WORDS = 400
 BY_MEANING = 30
 # A language is not searched by words if they are less likely in it than in the best by this logarithm.
 LANGUAGE_MARGIN = 8

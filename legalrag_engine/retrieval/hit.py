@@ -9,6 +9,7 @@ from msgspec import Struct
 from legalrag_engine.law.corpus import Corpus
 from legalrag_engine.results.route import CitedVersion, Span
 from legalrag_engine.retrieval.filter import as_day
+from legalrag_engine.routing import label
 
 
 class Hit(Struct, frozen=True):
@@ -39,7 +40,7 @@ def hit_of(corpus: Corpus, row: Mapping[str, Any], language: str, day: date, sco
     return Hit(
         instrument=instrument.id,
         article=version.article,
-        label=f"{instrument.title(version.language)}, {version.article}",
+        label=label(instrument, version.article, version.language),
         heading=version.heading,
         text=version.text,
         # The corpus may hold a more recent wording in another language, which the offsets do not fit.

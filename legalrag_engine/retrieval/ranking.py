@@ -8,18 +8,40 @@ from operator import mul
 from legalrag_engine.retrieval.candidates import Candidate
 from legalrag_engine.retrieval.signals import Signals
 
-WEIGHTS = Signals(*[1] * 19)
-COMPANY_WEIGHT = 0.5
+WEIGHTS = Signals(
+    coverage=9.7,
+    wording=-7.0,
+    heading=-1.9,
+    opening=5.4,
+    implied_heading=5.4,
+    above=3.1,
+    title=3.6,
+    pairs=1.7,
+    frequency=11.5,
+    heading_asked=5.4,
+    division_asked=0.8,
+    subject_asked=1.9,
+    has_heading=-1.9,
+    length=3.3,
+    article=6.1,
+    inserted=-1.7,
+    statute=5.7,
+    instrument_size=-0.8,
+    language=4.3,
+)
+COMPANY_WEIGHT = 0.4
 COSINE_WEIGHT = 5.0
 MAXSIM_WEIGHT = 10.0
 
-ENOUGH_WORDS = 0.45
+ENOUGH_WORDS = 0.4
 ENOUGH_COSINE = 0.55
 
 
 def ranked(candidates: Sequence[Candidate]) -> list[tuple[float, Candidate]]:
     own = [sum(map(mul, WEIGHTS, c.signals)) + COSINE_WEIGHT * c.cosine for c in candidates]
-    scores = [score + COMPANY_WEIGHT * more for score, more in zip(own, company(candidates, own), strict=True)]
+    scores = [
+        score + COMPANY_WEIGHT * more for score, more in zip(own, company(candidates, own), strict=True)
+    ]
     return sorted(zip(scores, candidates, strict=True), key=lambda pair: -pair[0])
 
 
@@ -30,7 +52,9 @@ def company(candidates: Sequence[Candidate], scores: Sequence[float]) -> list[fl
     totals: defaultdict[str, float] = defaultdict(float)
     for candidate, mass in zip(candidates, masses, strict=True):
         totals[candidate.row["instrument"]] += mass
-    return [math.log(totals[c.row["instrument"]] - mass + 0.2) for c, mass in zip(candidates, masses, strict=True)]
+    return [
+        math.log(totals[c.row["instrument"]] - mass + 0.2) for c, mass in zip(candidates, masses, strict=True)
+    ]
 
 
 def fits(candidate: Candidate) -> bool:

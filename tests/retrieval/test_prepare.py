@@ -38,9 +38,7 @@ def tiny_encoder(tmp_path_factory):
 def test_an_update_indexes_only_what_changed_and_spares_open_readers(tmp_path, index_laws, monkeypatch):
     old = Searcher(index_laws(tmp_path))
     added, add = set(), TableWriter.add
-    monkeypatch.setattr(
-        TableWriter, "add", lambda self, p: (added.add(p.provision.instrument), add(self, p))
-    )
+    monkeypatch.setattr(TableWriter, "add", lambda self, p: (added.add(p.provision.instrument), add(self, p)))
     new = Searcher(index_laws(tmp_path, without_gondolas))
     assert added == {"lights"}
     assert "balloon" in new.search("balloon")[0].text

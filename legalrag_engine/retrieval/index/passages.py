@@ -47,7 +47,12 @@ class Passage(NamedTuple):
 
     def row(self, analyzer: Analyzer) -> dict[str, Any]:
         division = self.provision.division
-        context = (self.provision.heading or "", " ".join(division[-1:]), " ".join(division[-4:-1]), self.title)
+        context = (
+            self.provision.heading or "",
+            " ".join(division[-1:]),
+            " ".join(division[-4:-1]),
+            self.title,
+        )
         return self.columns | {"terms": "\n".join(map(analyzer.terms, (*context, self.text)))}
 
 
