@@ -18,7 +18,7 @@ from legalrag_engine.law.model import Skipped
 
 MAX_BYTES = 1 << 30
 MAX_NESTING = 4
-_COMPRESSED: dict[str, Callable[[IO[bytes]], Any]] = {
+_COMPRESSED: dict[str, Callable[..., Any]] = {
     "gz": gzip.open,
     "tgz": gzip.open,
     "bz2": bz2.open,

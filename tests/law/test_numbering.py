@@ -37,7 +37,7 @@ def test_labels_and_typed_keys():
 
 def test_order():
     ordered = ["9", "10", "10 bis", "10 ter", "10 quater", "11"]
-    assert sorted(ordered[::-1], key=sort_key) == ordered
+    assert sorted(set(ordered), key=sort_key) == ordered
 
 
 @pytest.mark.parametrize(

@@ -109,6 +109,13 @@ def test_part_of_a_section_is_not_served_as_the_section(samples):
     assert "only part of a provision" in skipped.reason and not edition.provisions
 
 
+def test_a_contents_page_lists_sections(samples):
+    head = (samples / "clml.xml").read_text().partition("<Primary>")[0]
+    contents = '<Contents><ContentsItem ContentRef="section-4A"/></Contents></Legislation>'
+    (edition,) = readers.read("contents.xml", (head + contents).encode())
+    assert (edition.instrument.coverage, edition.provisions[0].article) == ("listed", "4A")
+
+
 def test_akoma_ntoso(samples, corpus_of):
     corpus, law = corpus_of(samples / "akn.xml"), "urn:nir:stato:legge:2003-04-05;999"
     first = corpus.find(law, "1 novies").version

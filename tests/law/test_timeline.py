@@ -58,3 +58,10 @@ def test_current_to_vouches_only_for_the_latest_text(edition, samples, corpus_of
     )
     assert corpus.find(LAW, "1").version.current_to == "2024-05-05"
     assert corpus.find("32003R9999", "1").version.current_to == "2003-03-04"
+
+
+def test_two_undated_wordings_of_one_article_are_both_withheld(edition, corpus_of):
+    corpus = corpus_of(edition("law.md", "2010-01-01", {1: "Uno.", 2: "Seis días.", "2º": "Tres días."}))
+    version = corpus.find(LAW, "2").version
+    assert (version.text, version.notes) == (None, "Seis días.\nTres días.")
+    assert [version.article for version in corpus.provisions()] == ["1"]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from legalrag_engine.law.model import Edition, Provision
+from legalrag_engine.law.model import Coverage, Edition, Provision
 from legalrag_engine.law.numbering import PREAMBLE, UNNUMBERED, annex, canonical_number, schedule
 from legalrag_engine.law.readers import clml_metadata
 from legalrag_engine.law.readers.dates import iso_date
@@ -58,15 +58,14 @@ def read(root: Element) -> Iterator[Edition | str]:
     edition, excerpt = clml_metadata.read(root)
     content = next((child for child in root if name(child) in ("Primary", "Secondary", "EURetained")), None)
     record = edition.instrument
+    provisions = [] if content is None else list(_Reader(root, edition).provisions(content))
     if re.search(_UNIT.pattern + "/.", excerpt):
         yield f"holds only part of a provision ({excerpt}): its title was read, its text was not"
-    elif content is not None and (provisions := list(_Reader(root, edition).provisions(content))):
-        whole = excerpt in ("", "body")
+    elif any(provision.article != PREAMBLE for provision in provisions):
         edition.provisions = provisions
-        record = replace(
-            record, coverage="text" if whole else "fragment", omits=("schedule",) if excerpt else ()
-        )
-    elif listed := _listed(root, edition):
+        coverage: Coverage = "text" if excerpt in ("", "body") else "fragment"
+        record = replace(record, coverage=coverage, omits=("schedule",) if excerpt else ())
+    elif excerpt in ("", "contents") and (listed := _listed(root, edition)):
         edition.provisions = listed
         record = replace(record, coverage="listed", omits=("schedule",))
     yield replace(edition, instrument=record)

@@ -30,7 +30,7 @@ _NOTE_CALL = re.compile(r"\( ?\)")
 
 
 def _style(element: Element) -> str:
-    return element.get("class", "").removeprefix("oj-")
+    return str(element.get("class", "")).removeprefix("oj-")
 
 
 def _role(element: Element) -> Role:

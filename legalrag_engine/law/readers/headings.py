@@ -36,7 +36,8 @@ _SIGNATURE = re.compile(
     r"Por tanto[,:.]?(?: mando a todos .*)?$|Dad[oa] en .{3,70} de .{4,}"
     r"|Lo que (?:comunico|digo|se hace p).{,150}$"
     r"|(?:Madrid|(?:Palacio de|Baqueira) [^,]{3,40}),? (?:a )?\d{1,2} de \w+ de \d{4}\b"
-    r"|Dat[oa] a [^,]{3,40},? add[iì]|(?:Ordiniamo che i|I)l presente decreto, munito del sigillo|La presente legge, munita del"
+    r"|Dat[oa] a [^,]{3,40},? add[iì]"
+    r"|(?:Ordiniamo che i|I)l presente decreto, munito del sigillo|La presente legge, munita del"
 )
 _GROUP = re.compile(r"(?i)disposici[oó]n(?:es)? (adicional|transitoria|derogatoria|final)(?:es|s)?\W*$")
 

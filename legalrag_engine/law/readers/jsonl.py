@@ -101,7 +101,8 @@ def _timeline(rows: list[ProvisionRow]) -> Iterator[Provision]:
         item = Segment("article", (str(row.article),), clean(group[0].heading or ""), paragraphs=paragraphs)
         (version,) = to_provisions(row.instrument, [item])
         end = min(filter(None, (row.in_force_to, following)), default=None)
-        version.in_force_from, version.in_force_to = start and start.isoformat(), end and end.isoformat()
+        version.in_force_from = start.isoformat() if start else None
+        version.in_force_to = end.isoformat() if end else None
         version.date_kind, version.exact_from = "in_force" if start or end else "undated", bool(start)
         version.repealed_by = row.repealed_by
         if row.repealed_by and not end:

@@ -1,12 +1,14 @@
 """Markdown as legalize writes it: YAML front matter, then `#####` for each provision."""
 
 import re
+from collections import defaultdict
 from pathlib import PurePath
 
 import yaml
+from msgspec.structs import replace
 
 from legalrag_engine.errors import InputError
-from legalrag_engine.law.model import Edition, Instrument
+from legalrag_engine.law.model import Edition, Instrument, Provision
 from legalrag_engine.law.readers import boe_notes
 from legalrag_engine.law.readers.dates import iso_date
 from legalrag_engine.law.readers.identity import LANGUAGES, has_ended, identify
@@ -18,6 +20,7 @@ _VERSION_NAME = re.compile(r"(\d+)_\d{4}-\d\d-\d\d")
 _FRENCH_ARTICLE = re.compile(
     r"Article (?:[A-Z]{1,2}[.*]* ?)?\d[\d-]*(?: \w{1,12}){,3}|Article (?i:annexe).{,60}"
 )
+_REPEATED_ARTICLE = re.compile(r"((?:[A-Z]*\d|disposición ).*) \(\d+\)")
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # every value stays a string
 
 
@@ -67,11 +70,31 @@ def read(path: PurePath, header: dict[str, str], body: str) -> Edition:
         record,
         "markdown",
         language,
-        to_provisions(record.id, segments),
+        _withhold_rivals(to_provisions(record.id, segments)),
         date=day,
         date_kind="publication" if day else "undated",
         sequence=int(numbered[1]) if numbered else None,
     )
+
+
+def _withhold_rivals(provisions: list[Provision]) -> list[Provision]:
+    """Some files print past or future wordings beside today's, undated and in no fixed order.
+
+    Any of them could be the law, so the article is listed without text and they are kept as its notes.
+    """
+    rivals: dict[str, list[Provision]] = defaultdict(list)
+    for provision in provisions:
+        repeated = _REPEATED_ARTICLE.fullmatch(provision.article)
+        rivals[repeated[1] if repeated else provision.article].append(provision)
+    settled = []
+    for key, group in rivals.items():
+        chosen = max(group, key=lambda provision: len(provision.text or ""))
+        others = [p for p in group if p is not chosen]
+        if any(p.text and p.text != chosen.text and "in_force" in (p.state, chosen.state) for p in others):
+            chosen, others = Provision(chosen.instrument, key, division=chosen.division), group
+        notes = [chosen.notes, *(part for p in others for part in (*p.division, p.heading, p.text, p.notes))]
+        settled.append(replace(chosen, article=key, notes="\n".join(filter(None, notes)) or None))
+    return settled
 
 
 def _mark_french_articles(lines: list[Line]) -> list[Line]:

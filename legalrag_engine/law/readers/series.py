@@ -84,7 +84,7 @@ def _main_series(series: list[list[Segment]], title: str) -> int:
 
 
 def _separate_repeats(segments: list[Segment]) -> None:
-    singles = {segment.keys[0] for segment in segments if len(segment.keys) == 1}
+    singles = {segment.keys[0] for segment in segments if len(segment.keys) == 1 and segment.paragraphs}
     count: Counter[str] = Counter()
     for segment in segments:
         keys = segment.keys
