@@ -53,7 +53,7 @@ def maxsim_kernel(  # type: ignore[no-untyped-def]
     # Only one tile of the similarity matrix exists at a time, in registers.
     while first < end:
         k = first + tl.arange(0, BLOCK_K)
-        tile = tl.zeros((BLOCK_Q, BLOCK_K), tl.float32)
+        tile = tl.full((BLOCK_Q, BLOCK_K), 0.0, tl.float32)
         for offset in range(0, WIDTH, BLOCK_D):
             d = offset + tl.arange(0, BLOCK_D)
             left = tl.load(

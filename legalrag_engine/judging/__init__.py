@@ -1,6 +1,6 @@
 """Deciding whether the sources support a sentence. Importing this package loads no torch."""
 
-from legalrag_engine.judging.check import check_text
+from legalrag_engine.judging.check import check_text, cited_sources
 from legalrag_engine.judging.judges import Judges, ResolvedJudge
 from legalrag_engine.judging.protocol import Claim, Judge, Judgement, ServedModel
 from legalrag_engine.judging.reading.passages import closest_passage
@@ -14,6 +14,7 @@ __all__ = [
     "ResolvedJudge",
     "ServedModel",
     "check_text",
+    "cited_sources",
     "closest_passage",
     "early_fault",
 ]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from legalrag_engine.errors import EngineError
 from legalrag_engine.judging.calibration import Calibration
@@ -12,9 +12,7 @@ from legalrag_engine.judging.rules import apply_rules
 from legalrag_engine.judging.rules.framing import NEUTRAL, claims_nothing
 from legalrag_engine.judging.rules.wording import by_overlap
 from legalrag_engine.results.sentence import Evidence
-
-if TYPE_CHECKING:
-    from legalrag_engine.routing import Router
+from legalrag_engine.routing import Router
 
 # How far from its threshold, in log-odds, a judge must be to decide without the next one.
 SURE_BEFORE_LOCAL = 2.5
@@ -42,7 +40,7 @@ class Stage(Protocol):
 
 
 class Cascade:
-    def __init__(self, rules: bool, stages: Sequence[Stage], router: "Router | None" = None) -> None:
+    def __init__(self, rules: bool, stages: Sequence[Stage], router: Router | None = None) -> None:
         self.cuts_early = rules
         self.stages = list(stages)
         self._router = router

@@ -40,6 +40,14 @@ class Case:
     def clause(self) -> Clause | None:
         return best_clause(self.core.keys, self.sources)
 
+    @cached_property
+    def follows_clause(self) -> bool:
+        """Whether the sentence is that clause reworded, so that a small difference is a change of sense."""
+        if self.clause is None:
+            return False
+        said, held = self.core.keys, self.clause.reading.keys
+        return len(said & self.clause.reach) >= 0.7 * len(said) and len(said & held) >= 0.4 * len(held)
+
     @property
     def core_text(self) -> str:
         return self.core.text[self.core.start : self.core.end].strip()

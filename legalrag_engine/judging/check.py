@@ -2,11 +2,14 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from datetime import date
 
 from legalrag_engine._native import split_sentences
+from legalrag_engine.errors import InputError
 from legalrag_engine.judging.protocol import Claim, Judgement
 from legalrag_engine.results.document import Document
 from legalrag_engine.results.sentence import Sentence
+from legalrag_engine.routing import Router, label, mentions
 
 AT_ONCE = 32
 REMEMBERED = 16  # earlier sentences that a judge is shown
@@ -17,6 +20,10 @@ async def check_text(
 ) -> list[Sentence]:
     """Each sentence with its verdict. A judge that fails raises."""
     texts = sentences_of(text)
+    if not sources:
+        raise InputError(
+            "there is no source to check against: give one, or a corpus that holds what the text cites"
+        )
     claims = [
         Claim(sentence, tuple(sources), question, tuple(texts[max(number - REMEMBERED, 0) : number]))
         for number, sentence in enumerate(texts)
@@ -25,6 +32,28 @@ async def check_text(
     for first in range(0, len(claims), AT_ONCE):
         judgements += await asyncio.gather(*map(judge, claims[first : first + AT_ONCE]))
     return list(map(as_sentence, texts, judgements))
+
+
+def cited_sources(router: Router, text: str, as_of: date | str | None = None) -> list[Document]:
+    """The whole articles that the text cites, as they stood on the date. What cannot be bound is left out."""
+    found: dict[tuple[str, str | None], Document] = {}
+    earlier: list[str] = []
+    for sentence in sentences_of(text):
+        for citation in router.route(sentence, as_of, earlier[-4:]).citations:
+            instrument = router.corpus.instrument(citation.instrument)
+            if instrument and citation.article and (wording := router.article_text(citation)):
+                name = label(instrument, citation.article, citation.language)
+                document = Document(
+                    id=name,
+                    title=name,
+                    text=wording,
+                    url=citation.url,
+                    instrument=instrument.id,
+                    article=citation.article,
+                )
+                found.setdefault((instrument.id, citation.article), document)
+        earlier += [sentence] if mentions(sentence) else []
+    return list(found.values())
 
 
 def sentences_of(text: str) -> list[str]:

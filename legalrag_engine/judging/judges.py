@@ -2,7 +2,7 @@
 
 import logging
 import os
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from legalrag_engine.encoding import DEFAULT_ENCODER, ModelWorker
 from legalrag_engine.errors import EngineError, InputError
@@ -14,9 +14,7 @@ from legalrag_engine.judging.escalation import RemoteJudge
 from legalrag_engine.judging.nli import DEFAULT_NLI_MODEL, NliJudge
 from legalrag_engine.judging.protocol import Claim, Judge, Judgement, ServedModel
 from legalrag_engine.judging.readiness import check_stage
-
-if TYPE_CHECKING:
-    from legalrag_engine.routing import Router
+from legalrag_engine.routing import Router
 
 NAMES = "default, rules, nli, self, llm:MODEL, escalation, or several joined by +"
 log = logging.getLogger(__name__)
@@ -35,7 +33,7 @@ class Judges:
     def __init__(
         self,
         served: ServedModel | None = None,
-        router: "Router | None" = None,
+        router: Router | None = None,
         device: str | None = None,
         *,
         nli_model: str = DEFAULT_NLI_MODEL,

@@ -35,7 +35,7 @@ class NliJudge:
     async def observe(self, case: Case) -> Observation:
         if not case.core.terms:  # a bare "Yes." has nothing that a source could entail
             return Observation(
-                dict.fromkeys(FEATURES, 0.0) | {"entailed": -100.0}, case.closest(), "not_stated"
+                dict.fromkeys(FEATURES, 0.0) | {"entailed": -10.0}, case.closest(), "not_stated"
             )
         selection = await select_evidence(case, self.encoder)
         hypothesis = " ".join(case.core_text.split())

@@ -152,6 +152,7 @@ def _quantity(words: list[str], index: int) -> list[Figure]:
     if before and before[0] in _CURRENCIES and not unit and not (index > 1 and words[index - 2][0].isdigit()):
         return [Figure(value, before[0], index - 1, end, digits or value > 1)]
     if word in _ARTICLES and end == index + 1:
+        unit = "" if word == "a" and unit not in _PERIODS else unit  # "da euro 10 a euro 50"
         return (
             [Figure(1, unit, index, after, word[0] == "u" and unit in ("month", "year"), days)]
             if unit

@@ -60,7 +60,7 @@ class Language:
         self.words = {name: entries(listed) for name, listed in data["words"].items()}
         self.history = Phrases([(data["words"]["history"], True)])
         self.apology = Phrases([(data["words"]["apology"], True)])
-        self.framing = self.words["source"] | self.words["say"] | self.words["frame"]
+        self.framing = self.words["source"] | self.words["say"] | self.words["frame"] | self.words["report"]
         # A marker is (force, pole). The two sides of a scale are the poles +n and -n.
         scales = sorted(data["opposites"].items())
         self.markers = Phrases(
@@ -70,7 +70,12 @@ class Language:
                 for n, (_, sides) in enumerate(scales, 1)
                 for listed, pole in zip(sides, (n, -n), strict=True)
             ]
-            + [("sin_embargo no_obstante sin_perjuicio not_only no_solo non_solo non_seulement", (0, 0))]
+            + [
+                (
+                    "sin_embargo no_obstante sin_perjuicio not_only not_just without_prejudice without_limitation sans_préjudice no_solo non_solo non_seulement",
+                    (0, 0),
+                )
+            ]
         )
         self.telltale = self.function | self.framing | self.markers.by_first_word.keys()
         self._stemmer: str = data["stemmer"]

@@ -52,12 +52,12 @@ class Clause:
 
 
 class Source:
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, start: int = 0, end: int | None = None) -> None:
         self.document = document
         self.language = Reading(document.text[:1500]).language
         self.heading = Reading(f"{document.title} {document.instrument or ''} {document.id}")
         self.clauses: list[Clause] = []
-        self._cut()
+        self._cut(start, len(document.text) if end is None else end)
         self.holders: dict[str, list[Clause]] = {}
         self.places: dict[str | int, list[tuple[Clause, int]]] = {}  # by a term's key, and by its pole
         self.figures: list[tuple[Clause, int, Figure]] = []
@@ -88,10 +88,10 @@ class Source:
     def span(self, start: int, end: int) -> Evidence:
         return Evidence(self.document.id, start, end, self.document.text[start:end])
 
-    def _cut(self) -> None:
+    def _cut(self, opening: int, closing: int) -> None:
         text = self.document.text
         open_lists: list[tuple[Clause, str | None]] = []  # each lead-in, and how its items are marked
-        for start, end in _sentences(text):
+        for start, end in _sentences(text, opening, closing):
             marker = _ITEM.match(text, start, end)
             style = (marker.lastgroup or "bullet") if marker else None
             self._close_lists(open_lists, style, start)
@@ -131,9 +131,9 @@ class Source:
             open_lists.clear()
 
 
-def _sentences(text: str) -> Iterator[tuple[int, int]]:
-    for start, end in split_sentences(text, 4000):
-        piece = text[start:end]
+def _sentences(text: str, opening: int, closing: int) -> Iterator[tuple[int, int]]:
+    for first, last in split_sentences(text[opening:closing], 4000):
+        start, piece = opening + first, text[opening + first : opening + last]
         if piece.strip() and not LIST_MARKER.fullmatch(piece):
             yield start + len(piece) - len(piece.lstrip()), start + len(piece.rstrip())
 
@@ -149,5 +149,5 @@ def _pieces(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 
 
 @lru_cache(maxsize=256)
-def read_source(document: Document) -> Source:
-    return Source(document)
+def read_source(document: Document, start: int = 0, end: int | None = None) -> Source:
+    return Source(document, start, end)

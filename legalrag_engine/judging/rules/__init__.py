@@ -1,16 +1,12 @@
 """The checks that need no model. Each finds a fault, settles the sentence, or leaves it to the next."""
 
-from typing import TYPE_CHECKING
-
 from legalrag_engine.judging.case import Case
 from legalrag_engine.judging.protocol import Judgement
 from legalrag_engine.judging.rules import citations, conduct, contrast, figures, framing, quotations, wording
-
-if TYPE_CHECKING:
-    from legalrag_engine.routing import Router
+from legalrag_engine.routing import Router
 
 
-def apply_rules(case: Case, router: "Router | None" = None) -> Judgement | None:
+def apply_rules(case: Case, router: Router | None = None) -> Judgement | None:
     """None means that nothing is wrong that a rule can see, not that the sentence is supported."""
     return (
         conduct.fault(case)

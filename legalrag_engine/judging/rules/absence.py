@@ -1,45 +1,21 @@
 """Sentences that say what the sources do not say."""
 
+from itertools import takewhile
+
 from legalrag_engine.judging.case import Case
 from legalrag_engine.judging.protocol import Judgement
-from legalrag_engine.judging.reading.languages import MAY, NOT
+from legalrag_engine.judging.reading.languages import MUST, NOT
 from legalrag_engine.judging.reading.terms import Reading
 
 
-def extent(sentence: Reading, first: int, end: int) -> int:
+def extent(case: Case, first: int, end: int) -> int:
     """The word after "the source does not say …", which stops where another clause starts; 0 if there is none."""
+    sentence = case.sentence
     words, vocabulary = sentence.words, sentence.language.words
     negation = next(
         (word for word, force in sentence.forces.items() if force & NOT and first <= word < end), None
     )
-    if negation is None:
-        return 0
-    reported = [
-        word
-        for word in words[negation + 1 : negation + 6]
-        if word in vocabulary["say"] or word.startswith("informa")
-    ]
-    before = [term.word for term in sentence.terms if first <= term.word < negation]
-    about_source = all(
-        words[word] in sentence.language.framing or sentence.text[sentence.spans[word][0]].isupper()
-        for word in before
-    )
-    speaker = words[negation - 1 : negation] == ["i"] or (
-        not before and sentence.forces.get(negation + 1, 0) & MAY
-    )
-    names_source = not vocabulary["source"].isdisjoint(words[first:end])
-    subject = not vocabulary["source"].isdisjoint(words[first:negation]) or not before
-    # "The fee is not stated in the text" has its subject first.
-    passive = bool(reported) and not vocabulary["source"].isdisjoint(words[negation : negation + 7])
-    if not reported or not ((about_source and (speaker or (names_source and subject))) or passive):
-        return 0
-    if any(
-        figure.first < negation and figure.firm and not figure.is_label
-        for figure in sentence.figures
-        if figure.first >= first
-    ):
-        return 0
-    if not about_source and any(mark in sentence.written(first, negation + 1) for mark in ",;:"):
+    if negation is None or not _is_about_sources(case, first, negation, end):
         return 0
     for word in range(negation + 1, end):
         joined = words[word] in ("and", "y", "e", "et") and any(at > word for at in sentence.forces)
@@ -50,6 +26,31 @@ def extent(sentence: Reading, first: int, end: int) -> int:
     return end
 
 
+def _is_about_sources(case: Case, first: int, negation: int, end: int) -> bool:
+    sentence = case.sentence
+    words, language, vocabulary = sentence.words, sentence.language, sentence.language.words
+    if any(first <= word <= negation + 1 and force & MUST for word, force in sentence.forces.items()):
+        return False
+    subject = [
+        term for term in sentence.terms if first <= term.word < negation and term.word not in case.cited
+    ]
+    after = (words[term.word] for term in sentence.terms if negation < term.word < end)
+    predicate = set(takewhile(lambda word: word in language.framing or word in vocabulary["facts"], after))
+    reports = not predicate.isdisjoint(vocabulary["report"])
+    if any(words[term.word] not in language.framing for term in subject):
+        # "The fee is not stated in the sources", where the subject must not be a clause of its own.
+        plain = not any(term.figure or term.force for term in subject) and len(subject) <= 6
+        plain = plain and not any(mark in sentence.written(first, negation + 1) for mark in ",;:")
+        return plain and reports and not predicate.isdisjoint(vocabulary["material"])
+    if not vocabulary["material"].isdisjoint(words[first:negation]):
+        return bool(predicate)
+    names_law = not vocabulary["source"].isdisjoint(words[first:negation]) or not case.cited.isdisjoint(
+        range(first, negation)
+    )
+    speaker = not subject and (words[first:negation][:1] in (["i"], ["je"], ["it"], ["there"], []))
+    return (names_law or speaker) and (reports or not predicate.isdisjoint(vocabulary["facts"]))
+
+
 def refuted(case: Case, first: int, end: int) -> Judgement | None:
     """Reject the statement if one passage holds all that it calls missing."""
     sentence = case.sentence
@@ -57,17 +58,17 @@ def refuted(case: Case, first: int, end: int) -> Judgement | None:
     if not topic and not dimension:
         topic, dimension = _topic(case.question, 0, len(case.question.words), set())
     for source in case.sources:
-        wanted = topic - source.heading.keys
+        wanted = {key[:6] for key in topic - source.heading.keys}  # so that "complain" finds "complaints"
         # Across languages no word can be matched: a period or an amount of the kind asked for counts against it.
         if source.language is not sentence.language:
             wanted = set()
         for clause in source.clauses:
             members = clause.governed()
             holds_figure = any(f.dimension == dimension for member in members for f in member.reading.figures)
-            missing = wanted.difference(*(member.reach for member in members))
+            missing = wanted - {key[:6] for member in members for key in member.reach}
             if dimension and holds_figure and len(missing) <= len(wanted) // 2:
                 return case.reject("contradicted", clause)
-            if not dimension and wanted and len(missing) <= len(wanted) // 6:
+            if not dimension and wanted and len(missing) <= len(wanted) // 3:
                 return case.reject("contradicted", clause)
     return None
 

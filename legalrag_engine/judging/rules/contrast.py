@@ -19,6 +19,10 @@ def fault(case: Case) -> Judgement | None:
     if clause is None:
         return None
     core = case.core
+    said, held = core.keys, clause.reading.keys
+    shared = len(said & clause.reach)
+    if shared < 0.85 * len(said) and (shared < 0.5 * len(said) or len(said & held) < 0.35 * len(held)):
+        return None  # too free a rewording for a rule to follow
     forced = {
         term.key for member in (*clause.lead_ins, clause) for term in member.reading.terms if term.force
     }
@@ -29,7 +33,14 @@ def fault(case: Case) -> Judgement | None:
             found := _changed_force(case, place, term)
         ):
             return case.reject("contradicted", found)
-    return case.reject("dropped_exception") if _drops_exception(core, clause) else None
+        if (
+            term.force & (MAY | MUST)
+            and term.key not in clause.reach
+            and _swapped_in_slot(case, place, clause)
+        ):
+            return case.reject("contradicted")
+    hedged = case.sentence.force & HEDGE
+    return case.reject("dropped_exception") if not hedged and _drops_exception(core, clause) else None
 
 
 def _fit(core: Reading, place: int, clause: Clause, at: int) -> int:
@@ -40,6 +51,10 @@ def _fit(core: Reading, place: int, clause: Clause, at: int) -> int:
     return sum(term.key in before for term in said[max(place - NEIGHBOURS, 0) : place]) + sum(
         term.key in after for term in said[place + 1 : place + NEIGHBOURS + 1]
     )
+
+
+def _least_fit(case: Case) -> int:
+    return max(min(2 if case.follows_clause else 3, len(case.core.terms) - 1), 1)
 
 
 def _places(case: Case, place: int, key: str | int) -> list[tuple[int, Clause, int]]:
@@ -59,7 +74,7 @@ def _negations_before(reading: Reading, place: int) -> tuple[bool, bool]:
 def _reversed(case: Case, place: int, term: Term) -> Clause | None:
     """Higher for lower, before for after, the employer for the employee."""
     negations = _negations_before(case.core, place)
-    best, best_clause, agreeing = 1, None, 0
+    best, best_clause, agreeing = _least_fit(case) - 1, None, 0
     for pole in (term.pole, -term.pole):
         for fit, clause, at in _places(case, place, pole):
             held = _negations_before(clause.reading, at)
@@ -73,21 +88,38 @@ def _reversed(case: Case, place: int, term: Term) -> Clause | None:
 def _changed_force(case: Case, place: int, term: Term) -> Clause | None:
     places = _places(case, place, term.key)
     best = max((fit for fit, _, _ in places), default=0)
-    if best < min(2, len(case.core.terms) - 1) or not best:
+    if best < _least_fit(case):
         return None
     closest = [(clause, clause.reading.terms[at]) for fit, clause, at in places if fit == best]
     conflicts = all(_conflict(case.core, term, clause, held) for clause, held in closest)
     return closest[0][0] if conflicts else None
 
 
+def _swapped_in_slot(case: Case, place: int, clause: Clause) -> bool:
+    """The verb is reworded, so the modal is compared with the one that stands in its place."""
+    core, terms = case.core, clause.reading.terms
+    fits = [
+        (_fit(core, place, clause, at), term) for at, term in enumerate(terms) if term.force & (MAY | MUST)
+    ]
+    best = max((fit for fit, _ in fits), default=0)
+    closest = (term for fit, term in fits if fit == best)
+    return best >= _least_fit(case) and all(
+        _swaps_modal(core, core.terms[place], clause, term) for term in closest
+    )
+
+
+def _swaps_modal(core: Reading, said: Term, clause: Clause, held: Term) -> bool:
+    swapped = {said.force & (MAY | MUST), held.force & (MAY | MUST)} == {MAY, MUST}
+    # "May not" is "shall not", and "may only" is close to "must".
+    return swapped and not (said.force | held.force) & NOT and not (core.force ^ clause.reading.force) & ONLY
+
+
 def _conflict(core: Reading, said: Term, clause: Clause, held: Term) -> bool:
     readings = [member.reading for member in (*clause.lead_ins, clause)]
     if not (said.force ^ held.force) & NOT:
-        swapped = {said.force & (MAY | MUST), held.force & (MAY | MUST)} == {MAY, MUST}
-        # "May not" is "shall not", and "may only" is close to "must".
-        return (
-            swapped and not (said.force | held.force) & NOT and not (core.force ^ clause.reading.force) & ONLY
-        )
+        return _swaps_modal(core, said, clause, held)
+    if (clause.reading.force ^ core.force) & (UNLESS | ONLY):
+        return False  # "may, if" and "may only" both stand for "shall not, unless"
     limits, held_limits = _limits([core]), _limits(readings)
     held_poles = {term.pole for reading in readings for term in reading.terms}
     if any(term.pole and term.pole not in held_poles for term in core.terms):
@@ -118,9 +150,11 @@ def _others(unmatched: set[str], core: Reading, readings: list[Reading], held: T
 
 def _drops_exception(core: Reading, clause: Clause) -> bool:
     held = clause.reading
+    if (held.force ^ core.force) & NOT and core.force & MAY:
+        return False  # it may state the exception itself
     if (
         not held.force & UNLESS
-        or core.force & (UNLESS | HEDGE)
+        or core.force & UNLESS
         or len(core.keys & clause.reach) < 0.7 * len(core.keys)
     ):
         return False

@@ -75,7 +75,8 @@ def misplaced(case: Case) -> Judgement | None:
                     own = max(own, 0.01, _fit(core, place, clause, at))
                 elif held.dimension == figure.dimension and (fit := _fit(core, place, clause, at)) > rival:
                     rival, rival_clause = fit, clause
-        if rival > (1.3 * own + 0.7 if own and figure.unit else 1.3 * own + 2.5):
+        sure = bool(own and figure.unit)  # a bare number, or a word that may be none, needs more
+        if rival > 1.3 * own + (0.7 if sure else 2.0) and (sure or case.follows_clause):
             return case.reject("wrong_figure", rival_clause)
     return None
 

@@ -9,11 +9,14 @@ import re
 from legalrag_engine.judging.case import Case
 from legalrag_engine.judging.protocol import Judgement
 from legalrag_engine.judging.reading.languages import MAY, MUST, NOT
+from legalrag_engine.judging.reading.passages import best_clause
 from legalrag_engine.judging.reading.terms import Reading
 from legalrag_engine.judging.rules import absence
 from legalrag_engine.judging.rules.figures import agree, in_sources
 
 NEUTRAL = Judgement("NEUTRAL")
+_BUT = (["but"], ["sino"], ["ma"], ["bensi"], ["mais"])
+_LOOSE_END = re.compile(r"[\s,]*(?:\b(?:and|y|e|et)\s*)?\.$")
 _QUESTION = re.compile(r"(?:¿|(?<=[.;:!,])\s|^)[^.;:!,¿]*(?:\?|$(?<![.!]))")
 
 
@@ -31,7 +34,7 @@ def narrow(case: Case) -> Judgement | None:
     for edge in reversed(breaks):
         if edge > first and _is_aside(case, edge, end):
             end = edge
-    if first < end and (silent := absence.extent(sentence, first, end)):
+    if first < end and (silent := absence.extent(case, first, end)):
         if found := absence.refuted(case, first, silent):
             return found
         first = silent
@@ -135,26 +138,43 @@ def _restates_facts(case: Case, first: int, end: int) -> bool:
 
 
 def _drop_denied_figure(case: Case) -> None:
-    """ "Not six months but three" asserts the three. The six must be the question's, and no source's."""
+    """Of "not six months but three", where the six is the question's, only the three is asserted."""
     core = case.core
     for figure in core.figures:
-        if not figure.firm or figure.is_label or not case.claim.question or in_sources(figure, case.sources):
+        if (
+            not figure.firm
+            or figure.is_label
+            or not any(agree(figure, asked) for asked in case.question.figures)
+        ):
             continue
         denial = next(
             (w for w, force in core.forces.items() if force == NOT and 0 < figure.first - w <= 4), None
         )
         if denial is None or any(term.pole and denial < term.word < figure.first for term in core.terms):
             continue
-        end = figure.end + (
-            figure.end < len(core.words) and core.words[figure.end] in ("but", "sino", "ma", "bensi", "mais")
-        )
-        between = core.written(denial + 1, figure.first) if figure.first > denial + 1 else ""
-        kept = (
-            core.text[core.start : core.spans[denial][0]]
-            + between
-            + core.text[core.spans[end - 1][1] : core.end]
-        )
-        case.core = Reading(
-            re.sub(r"\s*,?\s*(?=[.!]?$)|\b(?:pas)\b", "", " ".join(kept.split())), likely=core.language
-        )
+        instead = ""
+        if not any(other is not figure and other.firm for other in core.figures if not other.is_label):
+            # A bare "it is not six months" holds if the source's own period would.
+            clause = best_clause(core.keys, case.sources)
+            rival = (
+                next((f for f in clause.reading.figures if f.dimension == figure.dimension), None)
+                if clause
+                else None
+            )
+            if not clause or not rival or in_sources(figure, case.sources):
+                return
+            instead = clause.reading.written(rival.first, rival.end)
+        end = figure.end + (core.words[figure.end : figure.end + 1] in _BUT)
+        between = [
+            core.written(word, word + 1)
+            for word in range(denial + 1, figure.first)
+            if core.words[word] != "pas"
+        ]
+        parts = [
+            core.text[core.start : core.spans[denial][0]],
+            *between,
+            instead,
+            core.text[core.spans[end - 1][1] : core.end],
+        ]
+        case.core = Reading(_LOOSE_END.sub(".", " ".join(" ".join(parts).split())), likely=core.language)
         return

@@ -1,0 +1,1 @@
+"""The rows, the peer and the arithmetic behind bench/judging.py."""
