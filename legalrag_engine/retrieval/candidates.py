@@ -25,6 +25,7 @@ class Candidate(NamedTuple):
     signals: Signals
     cosine: float
     cited: bool
+    terms: int  # in the question
 
 
 class CandidateFinder:
@@ -56,7 +57,9 @@ class CandidateFinder:
                     key = (row["instrument"], row["article"])
                     cosine = 0.0 if vector is None else float(vector @ row["vector"])
                     signals = signals_of(query, row, language)
-                    candidates[*key, code, row["start"]] = Candidate(row, code, signals, cosine, key in cited)
+                    candidates[*key, code, row["start"]] = Candidate(
+                        row, code, signals, cosine, key in cited, len(query.weights)
+                    )
         return list(candidates.values())
 
     def _queries(self, question: str, filter: StatuteFilter | None) -> dict[str, Query]:

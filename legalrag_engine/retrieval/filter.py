@@ -117,7 +117,7 @@ class StatuteFilter:
 
     def _admitted(self) -> dict[str, tuple[list[str], list[str]]]:
         """By instrument, the only articles admitted (none means all) and the articles left out."""
-        admitted = {}
+        admitted: dict[str, tuple[list[str], list[str]]] = {}
         excluded = _by_instrument(self.exclude)
         for instrument, only in _by_instrument(self.include).items():
             left_out = excluded.get(instrument)

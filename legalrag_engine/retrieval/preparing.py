@@ -1,5 +1,8 @@
 """The entry point that `legalrag index` calls."""
 
+from pathlib import Path
+
+from legalrag_engine.errors import InputError
 from legalrag_engine.law.corpus import Corpus
 from legalrag_engine.retrieval.index.manifest import Manifest, read_manifest
 
@@ -9,9 +12,14 @@ def prepare(corpus: Corpus, embed: bool | str = False, progress: bool = False) -
 
     `embed` adds vectors, from the default encoder or the one named. A store that has them keeps them.
     """
+    if isinstance(embed, str) and embed and Path(embed).is_dir():
+        embed = str(Path(embed).resolve())  # searches will run from other folders
     manifest = read_manifest(corpus)
-    if manifest and manifest.serves(embed):
+    if manifest and manifest.serves(corpus, embed):
         return manifest
     from legalrag_engine.retrieval.index.build import build
 
-    return build(corpus, embed, progress)
+    try:
+        return build(corpus, embed, progress)
+    except OSError as error:
+        raise InputError(f"cannot write the search store of {corpus.directory}: {error}") from error

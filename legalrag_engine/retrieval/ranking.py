@@ -33,7 +33,8 @@ COMPANY_WEIGHT = 0.4
 COSINE_WEIGHT = 5.0
 MAXSIM_WEIGHT = 10.0
 
-ENOUGH_WORDS = 0.4
+ENOUGH_SHARE = 0.4
+ENOUGH_TERMS = 4  # a long account of the facts shares little with any one provision
 ENOUGH_COSINE = 0.55
 
 
@@ -57,6 +58,11 @@ def company(candidates: Sequence[Candidate], scores: Sequence[float]) -> list[fl
     ]
 
 
-def fits(candidate: Candidate) -> bool:
-    """Whether the passage is close enough to the question to be worth answering from."""
-    return candidate.cited or candidate.signals.coverage >= ENOUGH_WORDS or candidate.cosine >= ENOUGH_COSINE
+def fits(candidate: Candidate, filtered: bool) -> bool:
+    """Whether the passage is close enough to the question to be worth answering from.
+
+    A question that names its instrument is known to be about law, and needs half as much.
+    """
+    covered = candidate.signals.coverage * (2 if filtered else 1)
+    by_words = covered >= ENOUGH_SHARE or covered * candidate.terms >= ENOUGH_TERMS
+    return candidate.cited or by_words or candidate.cosine >= ENOUGH_COSINE

@@ -44,7 +44,7 @@ class Searcher:
         vector = semantic.embed(question) if semantic else None
         candidates = self._finder.find(question, vector, filter, day, at_least=5 * limit)
         shortlist = list(islice(self._hits(candidates, day), max(limit, SHORTLIST)))
-        if not any(ranking.fits(candidate) for _, candidate in shortlist):
+        if not any(ranking.fits(candidate, filter is not None) for _, candidate in shortlist):
             return []
         hits = [hit for hit, _ in shortlist]
         return (semantic.rerank(question, hits) if semantic else hits)[:limit]

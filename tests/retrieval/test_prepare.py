@@ -1,5 +1,6 @@
 """Building and updating the store, with and without vectors."""
 
+import shutil
 import string
 from contextlib import closing
 
@@ -36,11 +37,14 @@ def tiny_encoder(tmp_path_factory):
 
 
 def test_an_update_indexes_only_what_changed_and_spares_open_readers(tmp_path, index_laws, monkeypatch):
-    old = Searcher(index_laws(tmp_path))
+    corpus = index_laws(tmp_path)
+    old, store = Searcher(corpus), prepare(corpus).path(corpus)
+    files = {path: path.read_bytes() for path in store.rglob("*") if path.is_file()}
     added, add = set(), TableWriter.add
     monkeypatch.setattr(TableWriter, "add", lambda self, p: (added.add(p.provision.instrument), add(self, p)))
     new = Searcher(index_laws(tmp_path, without_gondolas))
     assert added == {"lights"}
+    assert files == {path: path.read_bytes() for path in files}
     assert "balloon" in new.search("balloon")[0].text
     assert new.search("spring") == new.search("gondola") == old.search("balloon") == []
     assert old.search("spring") and old.search("gondola") and new.search("ruches")
@@ -96,3 +100,13 @@ def test_vectors_survive_an_update_and_only_new_wording_is_embedded(
         hits = searcher.search("zzz", filter=StatuteFilter.of("lights"))
         assert sorted((hit.instrument, hit.article) for hit in hits) == [("lights", n) for n in "125"]
     assert Searcher(corpus, vectors=False).search("zzz") == []
+
+
+def test_a_damaged_store_says_how_to_repair_it(tmp_path, index_laws):
+    corpus = index_laws(tmp_path)
+    store = prepare(corpus).path(corpus)
+    next(store.glob("*.terms")).write_bytes(b"")
+    with pytest.raises(InputError, match=f"delete {store}"):
+        Searcher(corpus)
+    shutil.rmtree(store)
+    assert Searcher(index_laws(tmp_path)).search("gondola")

@@ -107,3 +107,11 @@ def test_a_corpus_with_no_text_has_no_hits(tmp_path):
     )
     build_corpus(tmp_path / "list.jsonl", tmp_path / "corpus", prepare=prepare, workers=1)
     assert Searcher(Corpus.open(tmp_path / "corpus")).search("mooring") == []
+
+
+def test_a_long_account_of_the_facts_still_finds_its_provision(searcher):
+    facts = (
+        "Last August my client, a retired dentist from Leeds, sailed north with two cousins, ran out of diesel"
+        " and had his vessel stay overnight. He was told to pay ninety crowns as a mooring fee. Was that lawful?"
+    )
+    assert ("lights", "2") in found(searcher.search(facts, limit=300))

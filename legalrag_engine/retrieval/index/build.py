@@ -25,10 +25,12 @@ def build(corpus: Corpus, embed: bool | str, progress: bool) -> Manifest:
     try:
         with _live(corpus) as live:
             before = read_manifest(live)
-            if before and before.serves(embed):
+            if before and before.serves(live, embed):
                 # Lance never rewrites a file, so the two stores can share theirs.
                 shutil.copytree(before.path(live), folder, copy_function=_link)
                 manifest = Manifest(FORMAT, name, before.encoder, before.instruments, before.tables)
+            elif before and not embed:
+                manifest.encoder = before.encoder
         folder.mkdir(exist_ok=True)
         _update(corpus, manifest, progress)
         write_manifest(corpus, manifest)

@@ -17,8 +17,9 @@ class Manifest(msgspec.Struct):
     instruments: dict[str, str]  # their checksums
     tables: dict[str, str]  # by language
 
-    def serves(self, embed: bool | str) -> bool:
-        return not embed or embed == self.encoder or (embed is True and self.encoder is not None)
+    def serves(self, corpus: Corpus, embed: bool | str) -> bool:
+        has_vectors = not embed or embed == self.encoder or (embed is True and self.encoder is not None)
+        return has_vectors and self.format == FORMAT and self.path(corpus).is_dir()
 
     def path(self, corpus: Corpus) -> Path:
         return corpus.derived_path(Path(self.folder).name)
@@ -26,10 +27,9 @@ class Manifest(msgspec.Struct):
 
 def read_manifest(corpus: Corpus) -> Manifest | None:
     try:
-        manifest = msgspec.json.decode(corpus.derived_path("search.json").read_bytes(), type=Manifest)
+        return msgspec.json.decode(corpus.derived_path("search.json").read_bytes(), type=Manifest)
     except (FileNotFoundError, msgspec.DecodeError):
         return None
-    return manifest if manifest.format == FORMAT and manifest.path(corpus).is_dir() else None
 
 
 def write_manifest(corpus: Corpus, manifest: Manifest) -> None:

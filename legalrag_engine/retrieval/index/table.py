@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from legalrag_engine.errors import InputError
 from legalrag_engine.retrieval.index.passages import COLUMNS
 from legalrag_engine.retrieval.index.vocabulary import Vocabulary
 
@@ -13,10 +14,13 @@ class PassageTable:
     def __init__(self, folder: Path, name: str, vectors: bool = False) -> None:
         import lancedb  # takes seconds, which a caller that only builds filters should not pay
 
-        self._table = lancedb.connect(folder).open_table(name)
-        self._match = lancedb.query.MatchQuery
+        try:
+            self._table: Any = lancedb.connect(folder).open_table(name)
+            self.vocabulary = Vocabulary.load(folder / f"{name}.terms")
+        except (OSError, ValueError, RuntimeError):
+            raise InputError(f"the search store is damaged: delete {folder} and index again") from None
+        self._match: Any = lancedb.query.MatchQuery
         self._columns = [*COLUMNS, "vector"] if vectors else [*COLUMNS]
-        self.vocabulary = Vocabulary.load(folder / f"{name}.terms")
 
     def matching(self, terms: list[str], where: str, limit: int) -> list[Row]:
         return self._rows(self._table.search(self._match(" ".join(terms), "terms")), where, limit, "_score")
