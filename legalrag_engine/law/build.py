@@ -2,7 +2,9 @@
 
 import hashlib
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,6 +40,7 @@ class _Parsed(NamedTuple):
     digest: str
     editions: list[tuple[str, bytes]]
     skipped: list[Skipped]
+    named_by_file: bool
 
 
 def build_corpus(
@@ -62,6 +65,8 @@ def build_corpus(
     files = list_files(roots, exclude=directory)
     workers = workers or available_cores()
     report = BuildReport()
+    interval = 0.2 if sys.stderr.isatty() else 10  # a log keeps every update
+    show = partial(tqdm, disable=not progress, leave=False, delay=1, mininterval=interval)
     with drafting(directory) as draft:
         if draft.current:
             with Corpus(directory, draft.current) as corpus:
@@ -69,10 +74,13 @@ def build_corpus(
         seen: set[str] = set()
         fresh = _changed_sources(files, draft, current_to, seen, report)
         parsed = ordered_map(_parse, fresh, lambda item: len(item[0].content), workers)
-        for source in tqdm(parsed, "Reading", unit=" files", disable=not progress, leave=False):
+        for source in show(parsed, "Reading", unit=" files"):
             report.skipped += source.skipped
-            if source.editions:  # a file that no longer reads keeps what it gave before
-                draft.put_source(*source)
+            if source.named_by_file and (rival := _namesake(source, draft)):
+                reason = f"{rival} has the same name: rename one, or give it an `id` in front matter"
+                report.skipped.append(Skipped(source.name, reason))
+            elif source.editions:  # a file that no longer reads keeps what it gave before
+                draft.put_source(source.name, source.file, source.digest, source.editions, source.skipped)
                 report.read += 1
         if prune:
             _prune(draft, roots, seen, report)
@@ -82,8 +90,7 @@ def build_corpus(
         manifest = draft.current
         if draft.touched or manifest is None:
             merged = ordered_map(merge_packed, draft.take_changed(), lambda p: 4 * sum(map(len, p)), workers)
-            total = len(draft.changed)
-            draft.put_merged(tqdm(merged, "Dating", total, leave=False, unit=" laws", disable=not progress))
+            draft.put_merged(show(merged, "Dating", len(draft.changed), unit=" laws"))
             manifest = draft.seal()
         if prepare:
             with Corpus(directory, manifest) as corpus:
@@ -127,13 +134,26 @@ def _changed_sources(
 def _parse(item: tuple[Source, str]) -> _Parsed:
     source, digest = item
     current_to = digest.rpartition(" ")[2]
-    parsed = _Parsed(source.name, source.file, digest, [], [])
-    for result in readers.read(source.name, source.content):
-        if isinstance(result, Skipped):
-            parsed.skipped.append(result)
-        else:
-            parsed.editions.append((result.instrument.id, pack_edition(_vouch(result, current_to))))
-    return parsed
+    results = readers.read(source.name, source.content)
+    editions = [_vouch(result, current_to) for result in results if isinstance(result, Edition)]
+    return _Parsed(
+        source.name,
+        source.file,
+        digest,
+        [(edition.instrument.id, pack_edition(edition)) for edition in editions],
+        [result for result in results if isinstance(result, Skipped)],
+        any(edition.named_by_file for edition in editions),
+    )
+
+
+def _namesake(source: _Parsed, draft: Draft) -> str | None:
+    """Two plain texts of one name would merge into one law. A file that has only moved replaces itself."""
+    for name, file in draft.other_sources(source.editions[0][0], source.name):
+        if name.lower().endswith((".txt", ".md")):
+            if Path(file).exists():
+                return name
+            draft.remove_source(name)
+    return None
 
 
 def _vouch(edition: Edition, current_to: str) -> Edition:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from datetime import date, timedelta
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from msgspec.structs import replace
 
@@ -98,7 +98,10 @@ def _merge_language(editions: list[Edition]) -> list[Provision]:
             if older is None and previous and previous.date and previous.instrument.would_list(article):
                 unborn = Provision(edition.instrument.id, article, state="not_yet_in_force")
                 older = [replace(_dated(unborn, previous), in_force_from=None)]
-            timelines[article] = _overlay(older or [], versions, follows)
+            if older and edition.date is None and versions[0].in_force_from:
+                timelines[article] = _interleave(older, versions)
+            else:
+                timelines[article] = _overlay(older or [], versions, follows)
         if whole:
             last_whole[edition.format] = edition
     # The newest edition gives the order of the articles.
@@ -144,6 +147,17 @@ def _overlay(older: list[Provision], newer: list[Provision], follows: bool) -> l
     if first.state == "repealed":
         last.repealed_by = first.repealed_by
     return kept + newer
+
+
+def _interleave(older: list[Provision], newer: list[Provision]) -> list[Provision]:
+    """Versions that carry only their own dates may come in any order, and from several files."""
+    by_start: dict[str, Provision] = {}
+    for version in sorted(older + newer, key=lambda version: version.text is not None):
+        by_start[version.in_force_from or ""] = version
+    timeline = [by_start[start] for start in sorted(by_start)]
+    for version, following in pairwise(timeline):
+        version.in_force_to = min(filter(None, (version.in_force_to, following.in_force_from)))
+    return timeline
 
 
 def _same_wording(one: Provision, other: Provision, exactly: bool) -> bool:

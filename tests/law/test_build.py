@@ -170,3 +170,14 @@ def test_the_command(samples, tmp_path, capfd):
     assert json.loads(output.out)["read"] == 9 and "scan.pdf: not a format" in output.err
     assert main(["index", str(tmp_path / "scan.pdf"), "--out", str(tmp_path / "none")]) == 1
     assert "found no law to index" in capfd.readouterr().err
+
+
+def test_two_plain_texts_of_one_name_are_not_merged(tmp_path):
+    for folder in "ab":
+        (tmp_path / "law" / folder).mkdir(parents=True)
+        (tmp_path / "law" / folder / "act.txt").write_text(f"Title\nArticle 1\nFrom {folder}.")
+    (skipped,) = build_corpus(tmp_path / "law", tmp_path / "out").skipped
+    assert "same name" in skipped.reason and text_in(tmp_path / "out") == "From a."
+    (tmp_path / "law/a/act.txt").unlink()
+    assert not build_corpus(tmp_path / "law", tmp_path / "out").skipped
+    assert text_in(tmp_path / "out") == "From b."

@@ -52,8 +52,17 @@ def test_plain_text(samples, corpus_of):
     assert wording(corpus.find("plain", "1").version, "1").endswith("required by Section 2.")
     second = corpus.find("plain", "2").version
     assert (second.heading, second.text) == ("Records", "A record is kept for 30 days.")
-    assert corpus.find("plain", "2A").outcome == "in_force"
+    assert corpus.find("plain", "2A").version.heading == "Animals"
     assert corpus.find("plain", "2A", "2005-01-01").outcome == "not_held"
+
+
+def test_a_table_of_contents_holds_no_articles(tmp_path, corpus_of):
+    contents = "Ley de Faros\nArtículo 1. Objeto\nArtículo 2. Luz\nPreámbulo breve.\n"
+    body = "ARTÍCULO 1.- Objeto\nRegula los faros.\nARTÍCULO 2.- Luz\nSerá blanca.\n"
+    (tmp_path / "faros.txt").write_text(contents + body)
+    corpus = corpus_of(tmp_path / "faros.txt")
+    assert corpus.articles("faros") == ["preamble", "1", "2"]
+    assert corpus.find("faros", "1").version.text == "Regula los faros."
 
 
 def test_an_excerpt_denies_no_article(tmp_path, corpus_of):

@@ -65,3 +65,10 @@ def test_two_undated_wordings_of_one_article_are_both_withheld(edition, corpus_o
     version = corpus.find(LAW, "2").version
     assert (version.text, version.notes) == (None, "Seis días.\nTres días.")
     assert [version.article for version in corpus.provisions()] == ["1"]
+
+
+def test_versions_from_several_files_are_ordered_by_date(write_rows, corpus_of):
+    row = {"instrument": "act", "article": "1"}
+    corpus_of(write_rows("new.jsonl", row | {"text": "New.", "in_force_from": "2010-01-01"}))
+    corpus = corpus_of(write_rows("old.jsonl", row | {"text": "Old.", "in_force_from": "2000-01-01"}))
+    assert [corpus.find("act", "1", day).version.text for day in ("2005-01-01", None)] == ["Old.", "New."]

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from legalrag_engine.errors import InputError
 from legalrag_engine.law.model import DateKind, Edition, Instrument
+from legalrag_engine.law.numbering import PREAMBLE
 from legalrag_engine.law.readers import headings
 from legalrag_engine.law.readers.dates import stated_date
 from legalrag_engine.law.readers.identity import has_ended, identify
@@ -22,6 +23,7 @@ _COMMON_WORDS = {
     "de": "der die und",
 }
 _MARKER = re.compile(r"\(?\w{1,4}[.)ºª°]|[-–—•|]")
+_BRACKETED = re.compile(r"\(([^()]{4,200})\)\.?")
 _WRAPPED = 50  # a shorter line was not broken for want of room
 _LONGEST_HEADING = 200
 
@@ -33,16 +35,19 @@ def read(path: PurePath, header: dict[str, str], body: str) -> Edition:
     segments = segment([Line(t, "text" if by_articles and t[0] in "S§" else "maybe") for t in texts])
     if all(item.kind == "loose" for item in segments):
         raise InputError("text with no headings such as `Article 1` or `Section 1`")
+    segments = _without_contents(segments)
     for item in segments:
         _separate_run_in_text(item)
+        _take_heading_below(item)
     title = header.get("title") or (path.stem if _opens_provision(texts[0]) else texts[0][:300])
     language = header.get("language") or _language(body)
     assign_keys(segments, title)
     start, end, current = (
         stated_date(name, header.get(name)) for name in ("in_force_from", "in_force_to", "current_to")
     )
+    stated_id = header.get("id") or header.get("identifier")
     record = Instrument(
-        id=header.get("id") or header.get("identifier") or clean(path.stem),
+        id=stated_id or clean(path.stem),
         jurisdiction=header.get("jurisdiction") or header.get("country", ""),
         titles={language: title},
         aliases=tuple(filter(None, map(clean, header.get("aliases", "").split(";")))),
@@ -55,7 +60,9 @@ def read(path: PurePath, header: dict[str, str], body: str) -> Edition:
     provisions = to_provisions(record.id, segments, count_unmarked=language == "it")
     record = identify(replace(record, coverage=coverage_of(provisions)))
     date_kind: DateKind = "in_force" if start else "snapshot" if current else "undated"
-    return Edition(record, "text", language, provisions, start or current, date_kind)
+    return Edition(
+        record, "text", language, provisions, start or current, date_kind, named_by_file=not stated_id
+    )
 
 
 def _opens_provision(text: str) -> bool:
@@ -82,6 +89,22 @@ def _paragraphs(body: str) -> list[str]:
     return paragraphs
 
 
+def _without_contents(segments: list[Segment]) -> list[Segment]:
+    """A table of contents repeats the headings with no text under them. It joins the preamble."""
+    numbered = [index for index, item in enumerate(segments) if item.kind != "loose"]
+    again = next((index for index in numbered[1:] if segments[index].keys == segments[numbered[0]].keys), 0)
+    entries = [segments[index] for index in numbered if index < again]
+    later = {item.keys for item in segments[again:]}
+    if (
+        not entries
+        or any(item.paragraphs for item in entries[:-1])
+        or any(e.keys not in later for e in entries)
+    ):
+        return segments
+    lines = [line for item in segments[:again] for line in (item.title, *item.paragraphs) if line]
+    return [Segment("loose", (PREAMBLE,), paragraphs=lines), *segments[again:]]
+
+
 def _separate_run_in_text(item: Segment) -> None:
     """`Article 1. Scope. This Act applies to…` has its first paragraph on the heading's line."""
     if item.kind == "loose" or not item.title:
@@ -92,6 +115,17 @@ def _separate_run_in_text(item: Segment) -> None:
     elif not item.paragraphs or len(heading) > _LONGEST_HEADING or re.match(r"\(?\d+[.)] |.*:$", heading):
         heading, rest = "", item.title
     item.title, item.paragraphs = heading, [rest, *item.paragraphs] if rest else item.paragraphs
+
+
+def _take_heading_below(item: Segment) -> None:
+    """A heading may have a line of its own under the number, in brackets or with no closing stop."""
+    if item.kind != "loose" and not item.title and len(item.paragraphs) > 1:
+        line = item.paragraphs[0]
+        bare = line[0].isupper() and line[-1].isalpha() and len(line) < 100 and not _MARKER.match(line)
+        if bare or _BRACKETED.fullmatch(line):
+            item.title = item.paragraphs.pop(0)
+    if found := _BRACKETED.fullmatch(item.title):
+        item.title = found[1]
 
 
 def _language(body: str) -> str:

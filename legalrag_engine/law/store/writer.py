@@ -73,6 +73,13 @@ class Draft:
         self._database.execute("DELETE FROM editions WHERE source = ?", (name,))
         self._database.execute("DELETE FROM sources WHERE name = ?", (name,))
 
+    def other_sources(self, instrument: str, name: str) -> list[tuple[str, str]]:
+        """The name and file of every source but `name` that holds `instrument`."""
+        query = (
+            "SELECT name, file FROM sources JOIN editions ON source = name WHERE instrument = ? AND name != ?"
+        )
+        return self._database.execute(query, (instrument, name)).fetchall()
+
     def put_source(
         self, name: str, file: str, digest: str, editions: list[tuple[str, bytes]], skipped: list[Skipped]
     ) -> None:
