@@ -11,3 +11,10 @@ def shared_data():
     if not SHARED_DATA.is_dir():
         pytest.skip("the test data is not at ../shared/data")
     return SHARED_DATA
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    from tests.tiny_model import write_tiny_model
+
+    return write_tiny_model(tmp_path_factory.mktemp("tiny"))

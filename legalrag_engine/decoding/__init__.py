@@ -1,0 +1,1 @@
+"""The sentence state machine: pending, then judged, then released or cut."""

@@ -1,0 +1,21 @@
+"""Tokens as bytes. A boundary can fall inside a token, and a character can span two."""
+
+from collections.abc import Collection, Sequence
+
+
+class Vocabulary:
+    def __init__(self, pieces: Sequence[bytes], end_tokens: Collection[int]) -> None:
+        """`pieces` holds each token's bytes, which are empty for a control token."""
+        self.pieces = pieces
+        self.end_tokens = frozenset(end_tokens)
+        self._token_of = {piece: token for token, piece in enumerate(pieces) if piece}
+
+    def spell(self, text: bytes) -> list[int]:
+        """Tokens for the head of a token that was cut in two: longest match first."""
+        tokens = []
+        while text:
+            size = next((n for n in range(len(text), 0, -1) if text[:n] in self._token_of), 0)
+            if size:
+                tokens.append(self._token_of[text[:size]])
+            text = text[size or 1 :]
+        return tokens
