@@ -1,0 +1,1 @@
+"""SGLang with our scheduler and radix cache. No other package imports SGLang."""

@@ -1,0 +1,23 @@
+"""SGLang on any CPU: out of tree, every fused operation takes its PyTorch form."""
+
+from sglang.srt.platforms.cpu import CpuSRTPlatform
+from sglang.srt.platforms.device_mixin import PlatformEnum
+from sglang.srt.platforms.interface import PlatformCapabilities
+
+from legalrag_engine.runtime.plugin import CPU_PLATFORM
+
+
+class PortableCpuPlatform(CpuSRTPlatform):
+    _enum = PlatformEnum.OOT
+    capabilities = PlatformCapabilities()
+
+    def get_default_attention_backend(self) -> str:
+        return CPU_PLATFORM
+
+    def init_backend(self) -> None:
+        # The attention layers import the platform, so they cannot be imported with it.
+        from sglang.srt.layers.attention.attention_registry import register_attention_backend
+
+        from legalrag_engine.runtime.cpu_attention import CpuAttention
+
+        register_attention_backend(CPU_PLATFORM)(CpuAttention)

@@ -1,0 +1,70 @@
+"""The environment and the settings with which SGLang is started."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import torch
+
+from legalrag_engine.errors import EngineError
+from legalrag_engine.runtime.plugin import CACHE_BACKEND, CPU_PLATFORM
+from legalrag_engine.runtime.support import JUDGE_ROWS, refuse_unsupported_settings
+
+_DEFAULTS = {"enable_mixed_chunk": True, "sleep_on_idle": True}
+_CPU_DEFAULTS = {
+    "attention_backend": CPU_PLATFORM,
+    "dtype": "float32",
+    "max_total_tokens": 16384,
+    "mem_fraction_static": 0.9,  # SGLang would keep back what CUDA graphs need
+    "max_running_requests": 32,
+    "chunked_prefill_size": 1024,
+    # A CPU cannot schedule while it computes, so overlap would only hold each token back a step.
+    "disable_overlap_schedule": True,
+}
+
+
+def prepare_environment(device: str | None, folder: Path) -> str:
+    """Call this before SGLang is imported, which is when it picks its platform. Returns the device."""
+    # Without these, SGLang probes a public address for its own, and torch listens on every interface.
+    os.environ["SGLANG_HOST_IP"] = "127.0.0.1"
+    os.environ["SGLANG_DISTRIBUTED_INIT_METHOD_OVERRIDE"] = f"file://{folder}/store"
+    os.environ.setdefault("GLOO_SOCKET_IFNAME", "lo")
+    os.environ.setdefault("NCCL_SOCKET_IFNAME", "lo")
+    os.environ["SGLANG_USE_PICKLE_IPC"] = "1"
+    os.environ["SGLANG_RUST_SERVER"] = "0"
+    device = device or ("cuda" if torch.cuda.is_available() else "cpu")
+    if device == "cpu":
+        os.environ["SGLANG_PLATFORM"] = CPU_PLATFORM
+    elif not torch.cuda.is_available():
+        raise EngineError(f"there is no {device} device here: use --device cpu")
+    return device
+
+
+def stock_settings(device: str, changed: Mapping[str, Any]) -> dict[str, Any]:
+    """Our defaults under the user's settings. The benchmarks give them to stock SGLang too."""
+    settings = {**_DEFAULTS, **(_CPU_DEFAULTS if device == "cpu" else {}), **changed, "device": device}
+    if device == "cpu":
+        cores, ranks = sorted(os.sched_getaffinity(0)), settings.get("tp_size", 1)
+        # Threads that outnumber the free cores spin against each other, so one is left to the judge.
+        threads = os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (len(cores) - 1) // ranks)))
+        torch.set_num_threads(int(threads))
+        os.environ.setdefault("SGLANG_CPU_OMP_THREADS_BIND", "|".join([",".join(map(str, cores))] * ranks))
+    return settings
+
+
+def build_server_args(device: str, flags: Sequence[str], keywords: Mapping[str, Any]) -> Any:
+    from sglang.srt.server_args import ServerArgs, prepare_server_args
+
+    model = ["--model-path", keywords["model_path"]]
+    defaults = msgspec.structs.asdict(prepare_server_args(model))
+    if unknown := keywords.keys() - defaults.keys():
+        raise EngineError(f"unknown option: {', '.join(sorted(unknown))}")
+    given = msgspec.structs.asdict(prepare_server_args([*model, *flags])) if flags else defaults
+    changed = {name: value for name, value in {**given, **keywords}.items() if value != defaults[name]}
+    refuse_unsupported_settings(changed)
+    settings = stock_settings(device, {**changed, **keywords})
+    if settings.get("max_running_requests"):
+        settings["max_running_requests"] += JUDGE_ROWS
+    return ServerArgs(**{**settings, "radix_cache_backend": CACHE_BACKEND})

@@ -1,0 +1,205 @@
+"""Each test runs in every mode of conftest.py, on the real scheduler."""
+
+import asyncio
+import random
+
+import pytest
+import torch
+
+from legalrag_engine import Judgement
+from legalrag_engine.answering.query import make_query
+from legalrag_engine.decoding.messages import Inspect, PoolState, Score, Scored
+from legalrag_engine.settings import Sampling
+from tests.runtime.driver import assert_pool_is_whole, drive
+from tests.runtime.oracle import TIE
+
+
+def on_engine(running, test):
+    async def bounded():
+        async with asyncio.timeout(180):
+            result = await test(running.model)
+            await assert_pool_is_whole(running.model)
+        return result
+
+    return running.call(bounded)
+
+
+def random_tokens(rng, count):
+    return [rng.randrange(80) for _ in range(count)]
+
+
+def rejecting(rng, times, lengths=(0, 1, 19, 70)):
+    """Reject at random, up to `times`: first sentences, last ones, and the same one twice."""
+    corrections = [random_tokens(rng, rng.choice(lengths)) for _ in range(times)]
+    return lambda _: corrections.pop() if corrections and rng.random() < 0.4 else None
+
+
+async def score(model, prompt, shared=0):
+    return await model.channel.ask(lambda request: Score(request, prompt, [3, 5], shared), Scored)
+
+
+def test_output_after_rollbacks_equals_a_fresh_greedy_run_and_others_are_untouched(running, oracle, caplog):
+    caplog.set_level("INFO", "legalrag_engine.sglang")
+    source = random_tokens(random.Random(0), 90)
+    scores = []
+
+    async def one(model, seed):
+        rng = random.Random(seed)
+
+        async def examine(drafted):
+            await asyncio.sleep(rng.choice([0, 0, 0.01, 0.1]))
+            prompt = source + drafted.tokens + [1]
+            scores.append((prompt, (await score(model, prompt, len(source))).logits))
+
+        # Some prompts repeat, so that requests meet in the tree. Every fourth request is never rewound.
+        prompt = source + random_tokens(random.Random(seed % 10), 1 + seed % 10 * 7)
+        return await drive(model, prompt, Sampling(max_tokens=48), rejecting(rng, seed % 4), examine)
+
+    runs = on_engine(running, lambda model: asyncio.gather(*(one(model, seed) for seed in range(20))))
+
+    resumes = [resume for run in runs for resume in run.resumes]
+    assert len(resumes) >= 15
+    if running.mode.short_of_memory:
+        assert "#retracted_reqs" in caplog.text or not all(resume.in_place for resume in resumes)
+    else:
+        assert all(resume.in_place for resume in resumes)
+    for epoch in (epoch for run in runs for epoch in run.epochs):
+        oracle.assert_greedy(epoch.context, epoch.tokens)
+    for prompt, logits in scores[::5]:
+        assert logits == pytest.approx(oracle.logits(prompt, [])[0, [3, 5]].tolist(), abs=TIE)
+
+
+def test_corrections_do_not_count_toward_max_tokens(running):
+    rng = random.Random(1)
+    sampling = Sampling(max_tokens=40, ignore_eos=True)
+    run = on_engine(running, lambda m: drive(m, random_tokens(rng, 30), sampling, rejecting(rng, 3, [70])))
+    assert run.resumes
+    assert len(run.epochs[-1].counted + run.epochs[-1].tokens) == 40
+
+
+def test_only_verified_sentences_reach_the_tree_and_they_are_locked_there(running):
+    prompt = random_tokens(random.Random(2), 64)
+    page = running.mode.settings.get("page_size", 1)
+    drafts, locked = [], []
+
+    async def test(model):
+        async def examine(drafted):
+            if drafted.epoch == 1 and not locked:
+                locked.append((await model.channel.ask(Inspect, PoolState)).locked)
+
+        def reject_the_fourth(drafted):
+            drafts.append(drafted)
+            return [7, 8, 9] if len(drafts) == 4 else None
+
+        await drive(model, prompt, Sampling(max_tokens=120, ignore_eos=True), reject_the_fourth, examine)
+        first_try = prompt + [token for drafted in drafts[:4] for token in drafted.tokens]
+        judged = await score(model, [*first_try, 1])
+        return judged.cached_tokens, (await score(model, [*first_try, 1])).cached_tokens
+
+    cached, cached_after_judging = on_engine(running, test)
+
+    verified = len(prompt) + sum(len(drafted.tokens) for drafted in drafts[:3])
+    assert cached == cached_after_judging == verified // page * page
+    assert locked[0] >= cached
+
+
+def test_logprobs_follow_the_rewritten_text(running, oracle):
+    async def one(model, seed):
+        rng = random.Random(seed)
+        sampling = Sampling(max_tokens=30, logprobs=seed > 0, top_logprobs=2)
+        return await drive(model, random_tokens(rng, 40), sampling, rejecting(rng, 2))
+
+    without, *runs = on_engine(running, lambda model: asyncio.gather(*(one(model, s) for s in range(4))))
+
+    assert not any(epoch.logprobs for epoch in without.epochs)
+    assert any(run.resumes for run in runs)
+    for epoch in (epoch for run in runs for epoch in run.epochs):
+        best = oracle.logits(epoch.context, epoch.tokens).log_softmax(-1).topk(2).values.tolist()
+        # The end of a token that crosses a boundary has the same logprob as its start.
+        starts = [entry for entry in epoch.logprobs if entry.alternatives or len(entry.token) == 1]
+        assert len(starts) >= len(epoch.tokens)
+        for entry, expected in zip(starts, best, strict=False):
+            assert entry.logprob == pytest.approx(expected[0], abs=TIE)
+            assert [o.logprob for o in entry.alternatives] in ([], pytest.approx(expected, abs=TIE))
+
+
+def test_penalties_count_the_kept_answer_and_nothing_that_was_cut(running, oracle):
+    sampling = Sampling(max_tokens=60, frequency_penalty=1.5, presence_penalty=1.0, ignore_eos=True)
+
+    async def one(model, seed):
+        rng = random.Random(seed)
+        return await drive(model, random_tokens(rng, 40), sampling, rejecting(rng, 3, [19]))
+
+    runs = on_engine(running, lambda model: asyncio.gather(*(one(model, seed) for seed in range(5))))
+
+    resumed = [epoch for run in runs for epoch in run.epochs[1:]]
+    assert any(epoch.counted for epoch in resumed)
+    # With overlap, SGLang's own counts lag a token behind, so only the token at the rewind is exact.
+    exact = None if running.mode.settings["disable_overlap_schedule"] else 1
+    for epoch in resumed:
+        oracle.assert_greedy(epoch.context, epoch.tokens[:exact], epoch.counted, frequency=1.5, presence=1.0)
+
+
+def test_sampling_after_a_rollback_draws_from_the_fresh_distribution(running, oracle):
+    sampling = Sampling(max_tokens=40, temperature=1.0, top_p=0.5)
+
+    async def one(model, seed):
+        return await drive(model, [4] * 20, sampling, rejecting(random.Random(seed), 2))
+
+    runs = on_engine(running, lambda model: asyncio.gather(*(one(model, seed) for seed in range(6))))
+
+    assert any(run.resumes for run in runs)
+    assert len({tuple(run.epochs[0].tokens[:5]) for run in runs}) > 1
+    for epoch in (epoch for run in runs for epoch in run.epochs):
+        chances = oracle.logits(epoch.context, epoch.tokens)[:-1].softmax(-1)
+        chosen = chances.gather(1, torch.tensor(epoch.tokens, dtype=torch.long)[:, None])
+        assert ((chances * (chances > chosen + TIE)).sum(-1) <= 0.5 + TIE).all()
+
+
+def test_aborts_at_any_stage_leak_nothing_and_disturb_no_one(running, oracle):
+    async def test(model):
+        rng = random.Random(3)
+
+        async def examine(drafted):
+            await score(model, random_tokens(rng, 100))
+
+        async def aborted(seed):
+            await asyncio.sleep(rng.random() / 2)
+            prompt, rejections = random_tokens(rng, rng.choice([5, 150])), rejecting(rng, 4)
+            work = asyncio.create_task(drive(model, prompt, Sampling(max_tokens=60), rejections, examine))
+            await asyncio.sleep(rng.choice([0, 0.002, 0.01, 0.05, 0.2]) * rng.random())
+            return work.cancel()
+
+        survivor = drive(model, random_tokens(rng, 50), Sampling(max_tokens=100), rejecting(rng, 3), examine)
+        return await asyncio.gather(survivor, *map(aborted, range(40)))
+
+    survivor, *cancelled = on_engine(running, test)
+
+    assert sum(cancelled) > 20
+    for epoch in survivor.epochs:
+        oracle.assert_greedy(epoch.context, epoch.tokens)
+
+
+def test_no_rejected_text_reaches_the_client(running):
+    passed = []
+
+    async def judge(claim):
+        await asyncio.sleep(len(claim.text) % 3 / 100)
+        if "dunarme" in claim.text or "coralto" in claim.text:
+            return Judgement("CONTRADICTION", "not_stated")
+        passed.append(claim.text)
+        return Judgement("ENTAILMENT")
+
+    def query(number):
+        options = {"judge": judge, "max_tokens": 40, "logprobs": True, "correction": lambda r: "x" * r.retry}
+        return make_query(f"Q{number}?", "The law.", None, running.pipeline.settings.updated(options))
+
+    replies = on_engine(
+        running, lambda _: asyncio.gather(*(running.pipeline.pieces(query(n)) for n in range(8)))
+    )
+
+    assert sum(pieces[-1].answer.rollbacks for pieces in replies) >= 4
+    for pieces in replies:
+        assert "dunarme" not in repr(pieces) and "coralto" not in repr(pieces)
+        assert "".join(piece.text for piece in pieces) == pieces[-1].answer.text
+        assert all(s.text in passed for s in pieces[-1].answer.sentences if s.status == "verified")
