@@ -1,0 +1,1 @@
+"""The one pipeline behind the library, the command line and HTTP."""

@@ -1,0 +1,178 @@
+"""What a question is answered from, and what the reader is told about that."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from legalrag_engine.answering.phrases import Phrases, phrases_in
+from legalrag_engine.answering.provisions import cited_source, found_source, governed_wording
+from legalrag_engine.answering.query import Query
+from legalrag_engine.encoding import ModelWorker
+from legalrag_engine.law import Corpus
+from legalrag_engine.law.numbering import fold
+from legalrag_engine.results.document import Document
+from legalrag_engine.results.route import Citation, CitedVersion, Refusal, Route
+from legalrag_engine.retrieval import Hit, Searcher, StatuteFilter
+from legalrag_engine.routing import Router, language_of, mentions
+
+MAX_FOUND = 3
+MAX_REFERRED = 4
+# Provisions that nobody cited are added only while all the sources stay within this many characters.
+SOURCE_BUDGET = 8000
+
+
+@dataclass(frozen=True)
+class Grounding:
+    question: str
+    language: str | None
+    route: Route | None = None
+    sources: tuple[Document, ...] = ()
+    lead: Sequence[str] = ()  # notices before the answer
+    close: Sequence[str] = ()  # and after it
+    verbatim: bool = False  # the sources themselves are the answer
+
+    @property
+    def needs_model(self) -> bool:
+        return bool(self.sources) and not self.verbatim
+
+
+class Grounder:
+    def __init__(self, corpus: Corpus | None) -> None:
+        self.corpus = corpus
+        self.router = Router(corpus) if corpus else None
+        self.worker: ModelWorker | None = None  # shared with the judges, so that the encoder is loaded once
+        self.budget = SOURCE_BUDGET
+
+    @cached_property
+    def searcher(self) -> Searcher:
+        assert self.corpus
+        return Searcher(self.corpus, worker=self.worker)
+
+    def ground(self, query: Query) -> Grounding:
+        """This blocks while it searches."""
+        if self.router is None:
+            language = language_of(query.question)
+            lead = () if query.documents else (phrases_in(language).no_sources,)
+            return Grounding(query.question, language, None, query.documents, lead)
+        context = [{"role": t.role, "content": t.content} for t in query.history if t.role != "system"]
+        route = self.router.route(query.question, query.settings.options.as_of, context)
+        return self._with_documents(route, query.documents) if query.documents else self._from_corpus(route)
+
+    def _with_documents(self, route: Route, documents: tuple[Document, ...]) -> Grounding:
+        """A provision with no statute named is the documents' own, whatever the corpus makes of it."""
+        bare = [mention.span for mention in mentions(route.question) if not mention.instrument]
+        named = [c for c in route.citations if c.text and not any(_overlap(c.span, span) for span in bare)]
+        lead = [refusal.message for refusal in route.refused if _concerns_the_law(refusal, documents)]
+        sources = _distinct([*documents, *map(self._source, named)])
+        close = _dates(named, route.as_of, phrases_in(route.language))
+        return Grounding(route.question, route.language, route, sources, lead, close)
+
+    def _from_corpus(self, route: Route) -> Grounding:
+        phrases = phrases_in(route.language)
+        if route.status != "no_citation" and not any(citation.held for citation in route.citations):
+            return Grounding(route.question, route.language, route, lead=[route.message])
+        cited = [citation for citation in route.citations if citation.text]
+        complete = not route.refused and all(citation.held for citation in route.citations)
+        lead = [] if complete else [route.message]
+        if cited and _asks_for_wording(route, phrases):
+            quoted = _distinct(cited_source(citation, citation.text or "") for citation in cited)
+            close = _dates(cited, route.as_of, phrases)
+            return Grounding(route.question, route.language, route, quoted, lead, close, verbatim=True)
+
+        sources = list(_distinct(map(self._source, cited)))
+        hits = self._add_found(route, sources)
+        if hits:
+            lead.append(phrases.found_by_search.format(labels="; ".join(hit.label for hit in hits)))
+        elif not sources:
+            lead.append(phrases.nothing_found)
+        referred = self._add_referred(cited, sources, phrases)
+        close = [phrases.also_used.format(labels="; ".join(c.label for c in referred))] if referred else []
+        close += _dates([*cited, *hits], route.as_of, phrases)
+        return Grounding(route.question, route.language, route, tuple(sources), lead, close)
+
+    def _add_found(self, route: Route, sources: list[Document]) -> list[Hit]:
+        """Search the instruments that were named without a provision or, if nothing was cited, all."""
+        whole = tuple(scope for scope in route.filter.include if not scope.articles)
+        if route.citations and not whole:
+            return []
+        within = (
+            StatuteFilter.from_route(replace(route, filter=replace(route.filter, include=whole)))
+            if whole
+            else None
+        )
+        hits = self.searcher.search(route.question, filter=within, as_of=route.as_of, limit=MAX_FOUND)
+        return [hit for hit in hits if self._add(found_source(hit), sources)]
+
+    def _add_referred(
+        self, cited: list[Citation], sources: list[Document], phrases: Phrases
+    ) -> list[Citation]:
+        assert self.router
+        added: list[Citation] = []
+        for citation in cited:
+            for target in self.router.references(citation):
+                if target.text and len(added) < MAX_REFERRED:
+                    title = phrases.referred_to.format(label=target.label, by=citation.label)
+                    if self._add(replace(self._source(target), title=title), sources):
+                        added.append(target)
+        return added
+
+    def _add(self, source: Document, sources: list[Document]) -> bool:
+        known = any(other.id == source.id or source.text in other.text for other in sources)
+        fits = not sources or sum(len(other.text) for other in (source, *sources)) <= self.budget
+        if fits and not known:
+            sources.append(source)
+        return fits and not known
+
+    def _source(self, citation: Citation) -> Document:
+        assert self.corpus
+        return cited_source(citation, governed_wording(self.corpus, citation))
+
+
+def _asks_for_wording(route: Route, phrases: Phrases) -> bool:
+    """Outright, or by being nothing but citations."""
+    spans = [mention.span for mention in mentions(route.question)] + [c.span for c in route.citations]
+    rest = [c for at, c in enumerate(route.question) if not any(start <= at < end for start, end in spans)]
+    patterns = (phrases.asks_for_wording, phrases_in("en").asks_for_wording)
+    return not any(map(str.isalpha, rest)) or any(
+        re.search(p, route.question, re.IGNORECASE) for p in patterns
+    )
+
+
+def _concerns_the_law(refusal: Refusal, documents: tuple[Document, ...]) -> bool:
+    """What the corpus lacks is no news if the user has sent it along."""
+    if not refusal.names_instrument:
+        return False
+    if refusal.status not in ("instrument_not_found", "out_of_coverage"):
+        return True
+    names = [fold(mention.instrument) for mention in mentions(refusal.mention) if mention.instrument]
+    held = fold(" ".join(f"{document.name} {document.text}" for document in documents))
+    return not (names and all(name in held for name in names))
+
+
+def _dates(used: Sequence[Citation | Hit], as_of: date, phrases: Phrases) -> list[str]:
+    lines = [_date_line(item.label, item.version, as_of, phrases) for item in used]
+    return ["\n".join(dict.fromkeys(lines))] if lines else []
+
+
+def _date_line(label: str, version: CitedVersion, as_of: date, phrases: Phrases) -> str:
+    line = [phrases.text_as_of if version.current_to else phrases.undated]
+    if as_of != date.today():
+        line.append(phrases.text_on)
+        if version.date_kind == "publication":
+            line.append(phrases.publication_date)
+    return " ".join(line).format(label=label, current_to=version.current_to, as_of=as_of, start=version.start)
+
+
+def _distinct(sources: Iterable[Document]) -> tuple[Document, ...]:
+    by_id: dict[str, Document] = {}
+    for source in sources:
+        by_id.setdefault(source.id, source)
+    return tuple(by_id.values())
+
+
+def _overlap(one: tuple[int, int], other: tuple[int, int]) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
