@@ -1,14 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+CLIENTS := .venv/clients/.installed
 
 .PHONY: setup demo test lint
 
-setup: $(INSTALLED)
+setup: $(INSTALLED) $(CLIENTS)
 
 $(INSTALLED): pyproject.toml setup.py $(shell find csrc -type f)
 	test -d .venv || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --editable ".[dev]"
+	touch $@
+
+# SGLang pins an old `openai`, so the tests get today's in an environment of its own.
+$(CLIENTS): | $(INSTALLED)
+	$(PYTHON) -m venv .venv/clients
+	.venv/clients/bin/pip install openai
 	touch $@
 
 demo: setup

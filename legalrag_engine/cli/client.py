@@ -48,7 +48,9 @@ def stream_answer(
         for received in response.iter_bytes():
             *events, unread = (unread + received).split(b"\n\n")
             for event in events:
-                chunk = {} if event.endswith(b"[DONE]") else msgspec.json.decode(event.removeprefix(b"data: "))
+                chunk = (
+                    {} if event.endswith(b"[DONE]") else msgspec.json.decode(event.removeprefix(b"data: "))
+                )
                 if "error" in chunk:
                     raise EngineError(chunk["error"]["message"])
                 if "legalrag" in chunk:
