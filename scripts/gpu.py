@@ -1,0 +1,138 @@
+"""Run the GPU tests and benchmarks on a host that has a GPU and no network. See docs/gpu.md.
+
+python scripts/gpu.py bundle              where there is a network: fetch what the host lacks
+python3 scripts/gpu.py run [STEP ...]     on the host, in a copy of this tree with gpu-bundle/
+"""
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+from tempfile import TemporaryDirectory, gettempdir
+
+ROOT = Path(__file__).resolve().parents[1]
+BUNDLE = ROOT / "gpu-bundle" / "site.tar.xz"
+SITE = Path(gettempdir()) / f"legalrag-gpu-{os.getuid()}"
+
+# What SGLang imports beyond a host's Python 3.12, torch 2.11, triton 3.6 and transformers 5.17.
+PACKAGES = ["sglang==0.5.23", "apache-tvm-ffi==0.1.11", "compressed-tensors==0.18.0", "xgrammar==0.2.7", "openai==2.8.0", "soundfile==0.13.1", "annotated-types", "asttokens", "cffi", "dill", "distro", "executing", "fastapi", "gguf", "ipython", "ipython-pygments-lexers", "jiter", "jsonschema", "jsonschema-specifications", "loguru", "matplotlib-inline", "msgspec", "opentelemetry-api", "orjson", "partial-json-parser", "pexpect", "prompt-toolkit", "ptyprocess", "pure-eval", "pybase64", "pycparser", "pydantic", "pydantic-core", "python-multipart", "pyzmq", "referencing", "rpds-py", "setproctitle", "sniffio", "stack-data", "starlette", "traitlets", "typing-inspection", "uvicorn", "wcwidth", "loky", "pystemmer", "zstandard"]
+
+# sglang-kernel is too large to carry. With these settings SGLang imports it and calls none of it.
+STAND_IN = '''"""Stands in for sglang-kernel: anything can be imported from it, and nothing can be called."""
+import sys
+from importlib.machinery import ModuleSpec
+
+def __getattr__(name):
+    if name.startswith("__"):
+        raise AttributeError(name)
+    def missing(*args, **kwargs):
+        raise RuntimeError(f"sgl_kernel.{name} was called, and this host has only a stand-in")
+    return (lambda: False) if name == "is_arch_support_pdl" else missing
+
+class Submodules:
+    def find_spec(self, name, path, target=None):
+        return ModuleSpec(name, self, is_package=True) if name.startswith("sgl_kernel.") else None
+    def create_module(self, spec):
+        return None
+    def exec_module(self, module):
+        module.__getattr__ = __getattr__
+
+sys.meta_path.append(Submodules())
+'''
+ENVIRONMENT = {
+    "HF_HUB_OFFLINE": "1",
+    "SGLANG_FORCE_FUSED_OP_BACKEND": "torch",
+    "SGLANG_SKIP_SGL_KERNEL_VERSION_CHECK": "1",
+    "SGLANG_UNIFIED_RADIX_TREE_CORE_BACKEND": "python",
+}
+# An 8B Llama's shape. Its weights are random, which changes no timing.
+SHAPE = {
+    "vocab_size": 128256,
+    "hidden_size": 4096,
+    "intermediate_size": 14336,
+    "num_hidden_layers": 32,
+    "num_attention_heads": 32,
+    "num_key_value_heads": 8,
+    "head_dim": 128,
+    "max_position_embeddings": 16384,
+    "dtype": "bfloat16",
+}
+BENCH_SETTINGS = {"load_format": "dummy", "attention_backend": "triton", "sampling_backend": "pytorch"}
+
+
+def bundle() -> None:
+    pip = [sys.executable, "-m", "pip", "install", "--python-version", "3.12", "--only-binary", ":all:"]
+    pip += [f"--platform=manylinux{tag}_x86_64" for tag in ("2014", "_2_17", "_2_27", "_2_28", "_2_34")]
+    with TemporaryDirectory() as folder:
+        site = Path(folder)
+        loose = [package for package in PACKAGES if not package.startswith("pydantic")]
+        subprocess.run([*pip, "--no-compile", "--target", site, "pydantic"], check=True)  # it pins its core
+        subprocess.run([*pip, "--no-compile", "--target", site, "--no-deps", *loose], check=True)
+        shutil.rmtree(site / "sglang" / "multimodal_gen")
+        for binary in (site / "sglang").glob("**/rust_extensions/**/*.so"):
+            binary.unlink()
+        (site / "sgl_kernel").mkdir()
+        (site / "sgl_kernel" / "__init__.py").write_text(STAND_IN)
+        BUNDLE.parent.mkdir(exist_ok=True)
+        with tarfile.open(BUNDLE, "w:xz") as archive:
+            archive.add(site, ".")
+    print(f"{BUNDLE}: {BUNDLE.stat().st_size >> 20} MiB")
+
+
+def run(steps: list[str], out: Path) -> int:
+    os.chdir(ROOT)
+    os.environ.update(ENVIRONMENT, PYTHONPATH=os.pathsep.join([str(ROOT), str(SITE)]))
+    model = SITE / "llama-8b-shape"
+    if not model.exists():
+        install(model)
+    out.mkdir(parents=True, exist_ok=True)
+    rollback = ["bench/rollback.py", "--model-path", model, "--sglang", json.dumps(BENCH_SETTINGS)]
+    commands = {
+        "kernels": [
+            "-m",
+            "pytest",
+            "tests/kernels",
+            "tests/encoding/test_maxsim.py",
+            "bench/test_truncate_speed.py",
+        ],
+        "tests": ["-m", "pytest", "tests/runtime/test_rollback.py", "--tb=short"],
+        "rollback": [*rollback, "--resume", out / "rollback.jsonl", "--plot", out / "rollback.png"],
+    }
+    failed = [
+        step for step in steps if subprocess.run([sys.executable, *commands[step]], check=False).returncode
+    ]
+    print(f"failed: {', '.join(failed)}" if failed else "all steps passed")
+    return len(failed)
+
+
+def install(model: Path) -> None:
+    SITE.mkdir(mode=0o700, exist_ok=True)
+    with tarfile.open(BUNDLE) as archive:
+        archive.extractall(SITE, filter="data")
+    # The native module is built for the host's Python, and the metadata registers our entry points.
+    build = ["setup.py", "-q", "build_ext", "--inplace", "egg_info"]
+    subprocess.run([sys.executable, *build], check=True)
+    write = f"from tests.tiny_model import write_tiny_model; write_tiny_model({str(model)!r})"
+    subprocess.run([sys.executable, "-c", write], check=True)
+    (model / "model.safetensors").unlink()
+    config = model / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | SHAPE))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("action", choices=["bundle", "run"])
+    parser.add_argument("steps", nargs="*", metavar="STEP", help="kernels, tests or rollback (default: all)")
+    parser.add_argument("--out", type=Path, default=ROOT / "bench" / "results")
+    args = parser.parse_args()
+    sys.exit(
+        bundle()
+        if args.action == "bundle"
+        else run(args.steps or ["kernels", "tests", "rollback"], args.out.resolve())
+    )
