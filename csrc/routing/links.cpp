@@ -21,7 +21,7 @@ class Linker {
       int before = owner_before(group);
       if (before >= 0 && trails[before]) before = kNobody;
       if (before == kNobody && g && groups[g - 1].owner >= 0 && leads[groups[g - 1].owner] &&
-          listed(groups[g - 1].end, group.start)) {
+          (listed(groups[g - 1].end, group.start) || in_aside(groups[g - 1].end, group.start))) {
         before = groups[g - 1].owner;
       }
       bool stated = false;
@@ -38,7 +38,7 @@ class Linker {
     for (std::size_t g = groups.size(); g-- > 1;) {
       Group& earlier = groups[g - 1];
       const int owner = groups[g].owner;
-      if (earlier.owner == kNobody && !(owner >= 0 && leads[owner]) && listed(earlier.end, groups[g].start)) {
+      if (earlier.owner == kNobody && !earlier.optional && !(owner >= 0 && leads[owner]) && listed(earlier.end, groups[g].start)) {
         earlier.owner = owner, earlier.inferred = true;
       }
     }
@@ -65,12 +65,22 @@ class Linker {
       }
       int next = i;
       for (Role role : {Role::also, Role::the, Role::with, Role::except, Role::negation, Role::contrast, Role::of}) {
-        if (role != Role::of || i > start) next = std::max(next, text.skip(role, i));
+        if (role != Role::of || i > start || text[i + 1].is(',')) next = std::max(next, text.skip(role, i));
       }
+      if (text[i + 1].is(',')) next = std::max(next, text.skip(Role::to, i));  // "Schedule 2 to, and"
       if (next == i) return false;
       i = next;
     }
     return i == end && (!text[end].opens_sentence || text[end - 1].is(','));
+  }
+
+  // Whether token `at` lies in brackets that open at `i` with a word such as "with".
+  bool in_aside(int i, int at) const {
+    if (!text[i].is('(') || !text.match(Role::with, i + 1) || at - i > kLongestAside) return false;
+    for (++i; i < at; ++i) {
+      if (text[i].is(')') || covering(coverage, i) != kFree) return false;
+    }
+    return true;
   }
 
   int owner_before(const Group& group) const {
@@ -118,14 +128,14 @@ class Linker {
     const bool within = !of && i == unmarked && (in_schedule || text.match(Role::scope, i));
     if (of || within) i = of ? of.end : std::max(text.skip(Role::to, i), text.skip(Role::scope, i));
     else if (i > unmarked) return kNobody;
-    stated = bool(of);
+    stated = bool(of) || in_schedule;
+    if (stated) i = text.skip(',', i);
 
     int pointer = kNobody;
     for (int step = 0; step < 8 && instrument_at(i) < 0; ++step) {
       if (text.match(Role::same, i)) pointer = kSame;
       if (text.match(Role::self, i)) pointer = kSelf;
       int next = std::max({text.skip(Role::the, i), text.skip(Role::same, i), text.skip(Role::self, i)});
-      if (of && text.match(Role::division, i) && text.match(Role::of, i + 2)) next = text.skip(Role::of, i + 2);
       if (const int noun = text.skip(Role::law, i); noun > i && instrument_at(noun) >= 0) next = noun;
       if (of && text[i].year() && instrument_at(i + 1) >= 0) {  // "the 2010 Equality Act"
         sources[instrument_at(++next)].date.year = text[i].value;
@@ -138,7 +148,13 @@ class Linker {
       return of || (within && real) ? source : kNobody;
     }
     if (!of && pointer != kNobody && !within && text.ends_clause(i)) return pointer;  // "ibid."
-    return of ? unnamed_owner(i, pointer) : within ? kNobody : unknown_abbreviation(i);
+    if (!of) return within ? kNobody : unknown_abbreviation(i);
+    const int owner = unnamed_owner(i, pointer);
+    // "the duty in article 5 of reporting": without "the", what follows is seldom its owner.
+    const bool bare = i == of.end && (text[of.end - 1].text.size() < 3 && text[of.end - 1].text != "du");
+    if (owner != kOther || !(bare || text[unmarked].is(','))) return owner;
+    stated = false;
+    return kDoubted;
   }
 
   int unnamed_owner(int i, int pointer) {
@@ -189,7 +205,7 @@ class Linker {
           group.owner = latest, group.inferred = !possessed;
         }
       }
-      if (group.owner == kNobody && has_document) group.owner = kBesideDocument;
+      if (group.owner == kNobody && has_document) group.owner = kDoubted;
     }
     for (const Group& group : groups) {
       if (group.owner >= 0) sources[group.owner].owns = true;

@@ -48,7 +48,7 @@ Numeral NumberReader::article(int i, bool in_series) const {
     return text.common(i) ? Numeral{} : with_suffixes(text.number_in_words(i));
   }
   number.text.insert(0, prefix);
-  for (int parts = 0; parts < 5 && text[number.end].is('-') && text[number.end].glued(); ++parts) {
+  for (int parts = 0; parts < 5 && text[number.end].is('-') && text[number.end].glued() && text[number.end - 1].number(); ++parts) {
     const Numeral more = text[number.end + 1].glued() ? digits(number.end + 1) : Numeral{};
     if (!more) break;
     number.text += '-' + more.text, number.end = more.end;
@@ -84,7 +84,7 @@ Numeral NumberReader::label(int i) const {
   if (!label && text[i].word()) {
     const Numeral suffixed = with_suffixes({i + 1, text[i].text});
     const bool closed = text[suffixed.end].is(')') && text[i].text.size() <= 2;
-    const bool stands_alone = !text.common(i) || text.ends_clause(i + 1) || !free(i + 1) ||
+    const bool stands_alone = !text.common(i) || text.capitalised(i) || text.ends_clause(i + 1) || !free(i + 1) ||
                               text.match(Role::of, i + 1) || text.match(Role::also, i + 1);
     if (closed || ((text[i].letter() || roman(i)) && stands_alone && !text[i + 1].apostrophe)) label = {i + 1, text[i].text};
   }

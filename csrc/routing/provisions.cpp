@@ -9,6 +9,7 @@ namespace {
 
 using Path = std::vector<std::string>;
 constexpr std::size_t kDeepest = 8, kMostSiblings = 40;
+constexpr std::size_t kShortList = 8;  // a list that may prove to be no citation is read again from its next member
 
 bool numeric(const std::string& label) { return label[0] >= '0' && label[0] <= '9'; }
 int value_of(const std::string& label) { return label.size() < 10 ? std::atoi(label.c_str()) : 0; }
@@ -56,19 +57,28 @@ class ProvisionFinder : NumberReader {
     return !free(i) ? Match{} : one ? one : text.match(Role::parts, i);
   }
 
+  // "R. 412-14" is a number, where "r. 3.4" is a rule.
+  bool coded(int i) const {
+    const Match letters = text.match(Role::prefix, i);
+    return letters && text[letters.end].number() && text[letters.end + 1].is('-') && text[letters.end + 1].glued();
+  }
+
   bool read_keyword_group(Group& group, int i) const {
     const Match several = text.match(Role::articles, i), series = text.match(Role::attachment, i);
     const Match keyword = series ? series : several ? several : text.match(Role::article, i);
     // The "s" of "client's 3 claims" and of "U.S. 12".
     if (!keyword || (text[i].letter() && (text[i].apostrophe || (text[i].dotted() && text[i - 1].letter())))) return false;
+    if (coded(i)) return false;
     int at = text.skip('/', text.skip(':', keyword.end));
     if (const Match sign = text.match(Role::part, at); sign && *sign.value == "number") at = sign.end;
     const Numeral number = text[at].opens_sentence && text[at - 1].text.size() > 5 ? Numeral{} : article(at, bool(series));
-    if (!number && !series) return false;
+    // Without a number, "schedule" and "da" are seldom citations.
+    const bool phrase = keyword.end > i + 1 || text.capitalised(i) || text.match(Role::of, keyword.end);
+    if (!number && (!series || !phrase || text[i].text.size() <= 2)) return false;
     if (text[at].number() && text[at + 1].is('/') && text[at + 2].year()) return false;  // "Reg. 5/2020"
     group.optional = !number;
     group.provisions.push_back({i, number ? number.end : keyword.end, *keyword.value, number.text});
-    if (number) read_list(group, bool(several) || series);
+    number ? read_list(group, bool(several) || series) : void(read_path(group));
     if (!series) move_into_attachment(group);
     return true;
   }
@@ -91,26 +101,30 @@ class ProvisionFinder : NumberReader {
   bool read_bare_number(Group& group, int i) const {
     const Numeral number = text[i].number() || text.match(Role::prefix, i) ? article(i, false) : Numeral{};
     if (!number || (!text[i].space && i && text[i - 1].kind != Token::kMark)) return false;
-    const bool coded = text[i].word() && number.text.find('-') != std::string::npos;
+    const bool coded = this->coded(i);
     const int lead = text.start_of(Role::the, i);
     const bool continues = (in_conversation && text.match(Role::follow_up, text.skip('^', 0)).end >= lead && lead) ||
                            text.start_of(Role::except, lead) < lead ||
                            (lead < i && !scan.groups.empty() && (text.start_of(Role::also, lead) < lead || text.start_of(Role::negation, lead) < lead));
-    const bool opens = !text[i - 1].is('/') && !text[i - 1].is('-') && (lead < i || i == 0 || text[i - 1].is('('));
-    if (!coded && !continues && !opens) return false;
     group.provisions.push_back({i, number.end, "", number.text});
-    read_list(group, false);
+    read_list(group, false, coded ? SIZE_MAX : kShortList);
     const int end = group.provisions.back().end;
-    const int owner = covering(coverage, text.skip_articles(text.skip(Role::of, end)));
-    // "el 1902 CC", but not "the 2010 Equality Act".
-    const bool owned = owner >= 0 && scan.sources[owner].entry && !text.match(Role::law_last, scan.sources[owner].end - 1) &&
-                       !text.match(Role::law_last, scan.sources[owner].end - 2);
-    if (coded || owned || (continues && (text.ends_clause(end) || covering(coverage, end) == kDate))) {
+    if (coded || names_owner(i, end) || (continues && (text.ends_clause(end) || covering(coverage, end) == kDate))) {
       group.optional = !coded;
       return true;
     }
     group.provisions.clear();
     return false;
+  }
+
+  // "el 1902 CC" and "311-1 du code pénal", but not "125 cc", "la reforma de 1981 del Código" or "the 2010 Equality Act".
+  bool names_owner(int i, int end) const {
+    const int name = text.skip_articles(text.skip(Role::of, end)), owner = covering(coverage, name);
+    if (owner < 0 || !scan.sources[owner].entry || text[i - 1].is('/') || text[i - 1].is('-')) return false;
+    const Source& source = scan.sources[owner];
+    if (text.match(Role::law_last, source.end - 1) || text.match(Role::law_last, source.end - 2)) return false;
+    if (text.start_of(Role::the, i) < i || text[i + 1].is('-') || text.match(Role::suffix, i + 1)) return true;
+    return name == end && (!source.weak || text[name + 1].dotted()) && (!text[i].year() || !text[i - 1].word() || text[name].text.size() <= 4);
   }
 
   bool read_path_first(Group& group, int i) const {
@@ -145,6 +159,11 @@ class ProvisionFinder : NumberReader {
       }
       return true;
     }
+    // A part or a chapter stands for its whole instrument.
+    if (end > group.start && paths[0].empty()) {
+      group.provisions.push_back({group.start, end});
+      return group.optional = true;
+    }
     // "¿y el apartado 2?" is a part of the article that was last spoken of.
     if (!in_conversation || paths[0].empty() || !part_word(group.start) || text.match(Role::of, end)) return false;
     for (const Path& path : paths) group.provisions.push_back({group.start, end, "", "", path});
@@ -164,7 +183,8 @@ class ProvisionFinder : NumberReader {
   int read_labels(int i, Path& labels) const {
     if (const Match division = free(i) ? text.match(Role::division, i) : Match{}) {
       labels = {""};
-      return text.match(Role::attachment, i) ? 0 : label(division.end).end;
+      const Token& name = text[division.end];  // "Ier" is a Roman numeral with its ending
+      return name.text == "ier" ? division.end + 1 : name.word() && !name.capitalised && text.common(division.end) ? 0 : label(division.end).end;
     }
     const Match word = part_word(i);
     Numeral step = word ? label(word.end) : ordinal(i);
@@ -172,6 +192,10 @@ class ProvisionFinder : NumberReader {
     if (!step) return 0;
     labels = {step.text};
     if (!word && part_word(step.end)) return part_word(step.end).end;
+    if (const Numeral other = word ? Numeral{} : ordinal(text.skip(Role::also, step.end)); other && part_word(other.end)) {
+      labels.push_back(other.text);
+      return part_word(other.end).end;
+    }
     if (!word && !text[i].ordinal && !roman(i)) return 0;
     for (Separator next; labels.size() < kMostSiblings && (next = separator(step.end)).end;) {
       const Numeral more = label(next.end);
@@ -209,7 +233,7 @@ class ProvisionFinder : NumberReader {
         add_sibling(group, i, step, false);  // "s. 270(4)(5)"
         continue;
       }
-      const bool separated = separator(i).end > loose && text[separator(i).end].number();
+      const bool separated = separator(i).end > loose && article(separator(i).end, false);
       if (!step && !separated && (token.dotted() || (token.letter() && may_end(i + 1))) && !part_label(i)) {
         step = label(i);
         if (step && token.number() && text[i + 1].letter() && step.end == i + 2 && !text[i + 1].capitalised) step = {i + 1, token.text};
@@ -230,6 +254,12 @@ class ProvisionFinder : NumberReader {
         continue;
       }
       if (const Numeral nth = step ? Numeral{} : ordinal(loose)) {
+        const Numeral other = ordinal(text.skip(Role::also, nth.end));  // "primo e secondo comma"
+        if (other && part_word(other.end)) {
+          last.path.push_back(nth.text), last.end = nth.end;
+          add_sibling(group, nth.end, {part_word(other.end).end, other.text}, false);
+          continue;
+        }
         if (part_word(nth.end)) step = {part_word(nth.end).end, nth.text};
         else if (text[loose].ordinal && !text[i - 1].ordinal) step = nth;
       }
@@ -267,18 +297,18 @@ class ProvisionFinder : NumberReader {
     return true;
   }
 
-  void read_list(Group& group, bool several) const {
+  void read_list(Group& group, bool several, std::size_t longest = SIZE_MAX) const {
     for (bool listing_parts = read_path(group);; listing_parts |= read_path(group)) {
       Provision& last = group.provisions.back();
       const Separator next = separator(last.end);
-      if (!next.end) return;
+      if (!next.end || group.provisions.size() >= longest) return;
       const int i = text.match(Role::the, next.end) && !text[next.end].letter() ? next.end + 1 : next.end;
       if (!last.path.empty() && read_sibling(group, i, next, several, listing_parts)) {
         listing_parts &= next.comma_only;
         continue;
       }
       listing_parts = false;
-      const bool repeats_keyword = next.range && text.match(Role::article, i);
+      const bool repeats_keyword = next.range && text.match(Role::article, i) && !coded(i);
       const int at = repeats_keyword ? text.skip(Role::article, i) : i;
       const Numeral number = article(at, !last.series.empty() && roman(at) && text[at].all_capitals());
       if (!number || (!several && !repeats_keyword && !may_end(number.end))) return;

@@ -25,6 +25,7 @@ class SourceFinder {
     if (text[i].number() && after_keyword(i)) return 0;
     const FormMatch form = patterns.match(text, i);
     const NameMatch name = name_at(i);
+    if (const int end = numbered_title_end(i); end > std::max(name.end, name_at(i + 1).end)) return add(unknown(i + 1, end));
     if (name.end > form.end) return add(named(i, name));
     if (form.kind == FormKind::date || form.kind == FormKind::weak_date) {
       // "in 2010 c. 15" and "the 2010 Act" hold no date.
@@ -37,11 +38,29 @@ class SourceFinder {
       Source source{.start = i, .end = form.end, .key = form.key, .date = form.date};
       source.decision = form.kind == FormKind::decision;
       if (!source.decision) read_place_after(source);
-      return add(source);
+      return more_numbers(add(source));
     }
     if (const int end = unknown_with_head_last(i)) return end;
     return unknown_with_head_first(i);
   }
+
+  // "Leyes 39/2015 y 40/2015" and "S.I. 2018/65, 2019/1152" name their kind once.
+  int more_numbers(int end) {
+    for (;;) {
+      const int i = text.skip(Role::also, text.skip(',', end));
+      if (i == end || !fraction(i) || !fraction(end - 3) || text[i + 3].is('/')) return end;
+      if (text[i].year() != text[end - 3].year() || text[i + 2].year() != text[end - 1].year()) return end;
+      Source source{.start = i, .end = i + 3, .key = scan.sources.back().key};
+      const std::string last = text[end - 3].text + '/' + text[end - 1].text, next = text[i].text + '/' + text[i + 2].text;
+      if (!source.key.ends_with(last)) return end;
+      for (std::size_t at = 0; (at = source.key.find(last, at)) != std::string::npos; at += next.size()) {
+        source.key.replace(at, last.size(), next);
+      }
+      end = add(source);
+    }
+  }
+
+  bool fraction(int i) const { return text[i].number() && text[i + 1].is('/') && text[i + 2].number(); }
 
   bool after_keyword(int i) const {
     return text.start_of(Role::article, i) < i || text.start_of(Role::articles, i) < i;
@@ -61,9 +80,11 @@ class SourceFinder {
     const Token& token = text[i];
     if (token.letter() && (token.dotted() || token.glued()) && text[i - 1].number() && !text[i + 1].dotted()) return {};
     const NameMatch name = gazetteer.longest_name(text, i);
-    const bool ordinary_word = name.weak && name.end == i + 1 && text.common(i) && !text.ends_clause(i + 1) &&
-                               !(token.all_capitals() && !text.shouts());
-    return ordinary_word ? NameMatch{} : name;
+    if (!name.weak || name.end > i + 1 || token.text.size() > 4) return name;
+    const bool label = text[i - 1].is('(') && text[i - 1].glued() && text[i + 1].is(')');  // "s. 250(6)(ca)"
+    const bool last = text[i + 1].kind == Token::kEnd || text[i + 1].is('?');
+    const bool ordinary_word = text.common(i) && (text.languages() || !last) && !(token.all_capitals() && !text.shouts());
+    return label || ordinary_word ? NameMatch{} : name;
   }
 
   Source named(int i, const NameMatch& name) const {
@@ -131,19 +152,31 @@ class SourceFinder {
     return head && text[head.end].year() && !text[head.end + 1].is('/') ? head.end + 1 : 0;
   }
 
+  // A capital "The" within a sentence opens a title, which runs up to its number and may hold the
+  // titles of other Acts. Returns the end of "The ... Regulations 2017" before "(S.I. 2017/1011)", or zero.
+  int numbered_title_end(int i) const {
+    if (!text.capitalised(i) || text[i].opens_sentence || text[i].letter() || !text.match(Role::the, i)) return 0;
+    for (int at = i + 1, depth = 0; at < i + 2 * kLongestName; ++at) {
+      const Token& token = text[at];
+      if (token.kind == Token::kEnd || token.is(';') || (!depth && text.plain_word(at) && !token.capitalised && token.text != "etc")) break;
+      depth += token.is('(') - token.is(')');
+      if (!depth && token.year() && text.match(Role::law_last, at - 1) && text[at + 1].is('(')) {
+        if (patterns.match(text, at + 2)) return at + 1;
+        if (patterns.match(text, at)) break;
+      }
+    }
+    return 0;
+  }
+
   // How far back the words before token `i` belong to a name that goes on at `i`.
   int name_start(int i, bool in_capitals) const {
-    const int limit = std::max(floor, i - kLongestName);
     int start = i;
-    for (int at = i - 1, depth = 0; at >= limit; --at) {
+    for (int at = i - 1, depth = 0; at >= std::max(floor, i - kLongestName); --at) {
       const Token& token = text[at];
       if (text[at + 1].opens_sentence && !depth && token.text != "etc") break;
-      if (token.is(')') && text[at - 1].text.size() > 0 && !text[at - 1].letter() && text[at - 1].word()) {
-        ++depth;
-      } else if (depth) {
-        depth -= token.is('(');
-      } else if (token.is(')') && text[at - 2].text == "no") {
-        ++depth;
+      const bool aside = (text[at - 1].word() && !text[at - 1].letter()) || text[at - 2].text == "no";
+      if (depth || (token.is(')') && aside)) {  // "(Amendment)", "(No. 2)"
+        depth += token.is(')') - token.is('(');
       } else if (text.plain_word(at) && !keyword(at) && !text.match(Role::past, at)) {
         const bool label = token.letter() || (token.glued() && text[at - 1].number());
         if (label || (in_capitals && !token.capitalised && token.text != "etc")) break;

@@ -20,6 +20,13 @@ Text::Text(std::u32string_view text, const Vocabulary& vocabulary)
     if (token.word() && !token.all_capitals()) shouts_ = false;
   }
   detect_languages();
+  for (int i = 1; i < size(); ++i) {  // "Sch. Pt. I" is one sentence
+    const Token& before = tokens_[i - 1];
+    if (!tokens_[i].opens_sentence || !tokens_[i].dot || before.text.size() > 4 || before.dotted()) continue;
+    for (Role role : {Role::article, Role::articles, Role::attachment, Role::part, Role::parts, Role::division}) {
+      if (match(role, i - 1).end == i) tokens_[i].opens_sentence = false;
+    }
+  }
 }
 
 void Text::detect_languages() {
@@ -31,10 +38,24 @@ void Text::detect_languages() {
     const bool abbreviation = token.text.size() <= 3 && token.word() &&
                               ((token.all_capitals() && !shouts_ && !token.opens_sentence) ||
                                (i > 0 && !tokens_[i - 1].word() && ends_clause(i + 1)));
-    if (abbreviation || (token.letter() && (token.dot || (*this)[i + 1].dot))) continue;
+    const bool keyword = phrases_[i]->plays(Role::part) && token.text.size() <= 4 && (*this)[i + 1].number();  // "para 5"
+    if (abbreviation || keyword || (token.letter() && (token.dot || (*this)[i + 1].dot))) continue;
     const Languages voters = phrases_[i]->common_in;
     for (Languages rest = voters; rest; rest &= rest - 1) {
       votes[std::countr_zero(rest)] += token.letter() ? 1 : std::has_single_bit(voters) ? 3 : 2;
+    }
+  }
+  // Notes such as "art. 640 cp truffa procedibilità" have no common word, only telling endings.
+  if (*std::max_element(votes.begin(), votes.end()) < 3) {
+    for (const Token& token : tokens_) {
+      const std::string_view word = token.text;
+      for (std::size_t length = 3; token.word() && length + 2 <= word.size() && length <= 6; ++length) {
+        const Phrase* const ending = vocabulary_.find(extend(0, hash_of(word.substr(word.size() - length))));
+        if (!ending || !ending->plays(Role::ending)) continue;
+        for (const Sense& sense : ending->senses) {
+          if (sense.role == Role::ending) votes[std::countr_zero(sense.languages)] += 3;
+        }
+      }
     }
   }
   const int most = std::max(2, *std::max_element(votes.begin(), votes.end()));

@@ -76,6 +76,7 @@ std::vector<Token> tokenize(std::u32string_view text) {
   std::vector<Token> tokens;
   tokens.reserve(size / 4 + 4);
   Token token;
+  bool in_amendment = false;  // Normattiva marks ((amended text))
   for (int i = 0; i < size;) {
     const char c = at(i);
     token.start = i;
@@ -96,6 +97,9 @@ std::vector<Token> tokenize(std::u32string_view text) {
       while (is_digit(at(i))) token.text += at(i++);
       if (token.text.size() <= 9) token.value = std::stoi(token.text);
       token.end = i;
+    } else if (c == at(i + 1) && c == (in_amendment ? ')' : '(') && !(in_amendment && at(i + 2) == ')')) {
+      in_amendment = !in_amendment, token.space = true, i += 2;
+      continue;
     } else {
       ++i;
       const bool joins_words = c == '-' && !tokens.empty() && tokens.back().word() && !token.space &&

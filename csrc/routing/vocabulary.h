@@ -14,7 +14,7 @@ namespace legalrag::routing {
 enum class Role : std::uint8_t {
   common, article, articles, attachment, part, parts, division, prefix, suffix, number, joiner, ordinal,
   month, of, the, also, to, with, scope, its, document, law, law_last, same, self, approved, place,
-  negation, contrast, except, follow_up, past, yes,
+  negation, contrast, except, follow_up, past, yes, ending,
 };
 
 using Languages = std::uint32_t;  // one bit for each

@@ -104,7 +104,7 @@ def chosen_by(
             words
             & {
                 *_WORD.findall(fold(candidate.label)),
-                *forms().place_names(target.region or target.jurisdiction),
+                *map(fold, forms().place_names(target.region or target.jurisdiction)),
             }
         )
         >= scan.content_words

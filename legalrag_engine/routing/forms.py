@@ -11,7 +11,6 @@ from msgspec import Struct
 
 from legalrag_engine._native import Lexer
 from legalrag_engine.law.number_words import LATIN_SUFFIXES, NUMBER_WORDS
-from legalrag_engine.law.numbering import fold
 
 FOLDER = Path(__file__).parent / "jurisdictions"
 # Words in these roles cannot be part of a name, and show which language a text is in.
@@ -98,11 +97,9 @@ class Forms:
 
     @cache  # noqa: B019  (there is one Forms)
     def place_names(self, code: str) -> list[str]:
-        """The folded words for a jurisdiction or a region, in every language."""
+        """The words for a jurisdiction or a region, in every language."""
         places = [language.words.get("place") for language in self.languages.values()]
-        return [
-            fold(name) for place in places if isinstance(place, dict) for name in phrases(place.get(code, ""))
-        ]
+        return [name for place in places if isinstance(place, dict) for name in phrases(place.get(code, ""))]
 
     @cache  # noqa: B019
     def languages_in(self, bits: int) -> list[str]:

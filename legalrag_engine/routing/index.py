@@ -138,7 +138,7 @@ def _add_instrument(builder: GazetteerBuilder, instrument: Instrument) -> Target
     for name in (instrument.id, *titles, *instrument.aliases, instrument_label(instrument)):
         if not name.isdigit():
             builder.add_name(name, packed, name.isalpha() and (len(name) <= 3 or not name.isupper()))
-    places = forms().place_names(instrument.region) if instrument.region else []
+    places = [fold(place) for place in forms().place_names(instrument.region)] if instrument.region else []
     for name in (name for rule in rules for name in _rewritten(titles, rule.short_names)):
         firm = not instrument.region or "/" in name or any(place in fold(name) for place in places)
         builder.add_name(name, packed if firm else loose, name.isalpha())

@@ -50,6 +50,12 @@ class Resolver:
             found = self._choose(named, source, text, languages, day)
             return found or self._not_found(named, source, text)
         numbered = self._numbered(source.key, languages)
+        if named and named[0].rank == LOOSE:  # a title without its year says too little to disagree
+            return (
+                self._check_name(Identity("bound", self._narrow(numbered, True, day)), source, text)
+                if numbered
+                else Identity("instrument_not_found")
+            )
         if named:  # both were given, and they must agree
             identifiers = {target.instrument for target in named}
             if agreed := [target for target in numbered if target.instrument in identifiers]:
@@ -57,7 +63,7 @@ class Resolver:
             return Identity("ambiguous" if numbered else "instrument_not_found", _held([*named, *numbered]))
         found = self._choose(numbered, source, text, languages, day)
         if found and found.status == "bound" and source.unknown_name_end:
-            return self._check_name(found, text[source.start : source.unknown_name_end])
+            return self._check_name(found, source, text)
         return found or Identity("instrument_not_found", _held(numbered)[:MOST_CANDIDATES])
 
     def holders(self, article: str, languages: int) -> Identity:
@@ -95,7 +101,9 @@ class Resolver:
             primary = [target for target in targets if target.rank != SECONDARY]
             # A full name keeps its meaning in any language. An abbreviation is read as the local one.
             short = "." in text[source.start : source.end] or source.end - source.start <= 4
-            targets = self._local(targets if short else primary, languages) or primary
+            targets = (
+                self._local(primary, languages) or (short and self._local(targets, languages)) or primary
+            )
         if listed := [target for target in targets if target.rank in (ALIAS, SECONDARY)]:
             targets = self._successors(listed, day) or [t for t in targets if t.rank == OWN]
         if not targets:
@@ -106,8 +114,9 @@ class Resolver:
             if max(scores) >= 2:
                 targets = [t for t, score in zip(targets, scores, strict=True) if score == max(scores)]
                 settled = True
-        if len(targets) > 1:
+        if len(targets) > 1 and not day_of_month:  # with the same day too, the state's is no likelier
             targets = self._narrow(targets, bool(source.key), day)
+        targets = _held(targets)
         sure = len(targets) == 1 and (settled or targets[0].rank != LOOSE)
         return Identity("bound" if sure else "ambiguous", targets[:MOST_CANDIDATES])
 
@@ -150,12 +159,13 @@ class Resolver:
             return 0
         return len(written & _words(self.record(target.instrument).title().split(",", 2)[-1]))
 
-    def _check_name(self, found: Identity, name: str) -> Identity:
+    def _check_name(self, found: Identity, source: Source, text: str) -> Identity:
         """A real number must not lend itself to an invented title."""
         instrument = self.record(found.targets[0].instrument)
         if not instrument.titles:
             return Identity("out_of_coverage", found.targets)
-        written = _words(name)
+        name = text[source.start : source.unknown_name_end or source.end]
+        written = _words(name if source.unknown_name_end else name.rpartition("(")[0])
         if any(written <= _words(title) for title in instrument.titles.values()):
             return found
         return Identity("instrument_not_found", found.targets)

@@ -18,6 +18,8 @@ def label(
 ) -> str:
     """Such as "art. 42.1 b) Código de Comercio" and "Equality Act 2010, s. 123(1)"."""
     name, keyword, style = _style(instrument.jurisdiction, instrument.id, instrument.title(language))
+    if instrument.region:  # regions number their laws alike
+        name += f" ({next(iter(forms().place_names(instrument.region)), instrument.region)})"
     if article is None:
         return name
     provision = keyword.format(article) if is_plain_article(article) else article[:1].upper() + article[1:]

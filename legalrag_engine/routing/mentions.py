@@ -9,7 +9,7 @@ from legalrag_engine.routing.forms import forms
 from legalrag_engine.routing.index import without_corpus
 
 # The owners of a group of provisions that are no source; see csrc/routing/scan.h.
-NOBODY, SAME, SELF, DOCUMENT, OTHER, BESIDE_DOCUMENT = -1, -2, -3, -4, -5, -6
+NOBODY, SAME, SELF, DOCUMENT, OTHER, DOUBTED = -1, -2, -3, -4, -5, -6
 
 
 class Mention(NamedTuple):
@@ -36,7 +36,7 @@ def mentions(text: str) -> list[Mention]:
             found += [
                 Mention(
                     (item.start, item.end),
-                    article_of(item.series, item.number),
+                    article_of(item.series, item.number) or None,
                     path_of(item),
                     wording,
                     through=article_of(item.series, item.through) if item.through else None,

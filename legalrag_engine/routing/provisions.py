@@ -3,7 +3,7 @@
 from bisect import bisect
 from datetime import date
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from legalrag_engine.law import Corpus, Finding, Instrument, Provision, instrument_state
 from legalrag_engine.law.numbering import sort_key
@@ -78,7 +78,7 @@ class Binder:
         """The articles inside a range, without its ends."""
         articles = self.articles(instrument.id)
         if instrument.coverage == "listed":  # a catalogue need not be in the order of the text
-            articles = sorted(articles, key=sort_key)
+            articles = self._in_order(instrument.id, _series(first))[1]
         if first not in articles or last not in articles:
             low, high = sort_key(first), sort_key(last)
             return [article for article in articles if low < sort_key(article) < high]
@@ -145,11 +145,11 @@ class Binder:
         return " ".join(sentences)
 
     def _what_exists(self, instrument: Instrument, article: str, asked: Asked) -> str:
-        ordered = self._in_order(instrument.id, _series(article))
+        keys, ordered = self._in_order(instrument.id, _series(article))
         if not ordered:
             return ""
         words = asked.messages
-        place = bisect(ordered, sort_key(article), key=sort_key)
+        place = bisect(keys, sort_key(article))
         if place < len(ordered):
             return words.say("nearest", members=", ".join(ordered[max(0, place - 1) : place + 1]))
         return words.say(
@@ -178,8 +178,9 @@ class Binder:
         message = f"{words.say('no_provision', label=named(cited.path))} {exists}"
         return _refusal("provision_not_found", instrument, cited, asked, message)
 
-    def _sorted_series(self, identifier: str, series: str) -> list[str]:
-        return sorted((a for a in self.articles(identifier) if _series(a) == series), key=sort_key)
+    def _sorted_series(self, identifier: str, series: str) -> tuple[list[Any], list[str]]:
+        ordered = sorted((a for a in self.articles(identifier) if _series(a) == series), key=sort_key)
+        return list(map(sort_key, ordered)), ordered
 
 
 def _series(article: str) -> str:

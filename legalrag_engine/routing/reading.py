@@ -1,11 +1,13 @@
 """Turns the scan of one question into a Route."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
 from legalrag_engine._native import Group, Numbered, Scan, Source
 from legalrag_engine.law import Instrument
+from legalrag_engine.law.numbering import sort_key
 from legalrag_engine.results.route import Candidate, Citation, Refusal, Route, Scope, Span, Status
 from legalrag_engine.routing.assembly import assemble
 from legalrag_engine.routing.forms import forms
@@ -13,7 +15,7 @@ from legalrag_engine.routing.index import Target
 from legalrag_engine.routing.instruments import MOST_CANDIDATES, Identity, Resolver
 from legalrag_engine.routing.labels import PLAIN, label
 from legalrag_engine.routing.mentions import (
-    BESIDE_DOCUMENT,
+    DOUBTED,
     DOCUMENT,
     NOBODY,
     OTHER,
@@ -56,6 +58,7 @@ class Reading:
         self._citations: list[Citation] = []
         self._refused: list[Refusal] = []
         self._excluded: list[Scope] = []
+        self._last_owner = NOBODY
         self._ranges: set[tuple[str, str, str]] = set()
 
     def route(self) -> Route:
@@ -108,29 +111,61 @@ class Reading:
         if group.optional and not identity:
             return
         last = group.provisions[-1]
+        follows_a_group, self._last_owner = self._last_owner == group.owner, group.owner
         for item in group.provisions:
             start, end = item.start, item.end
             if source and not group.inferred:
                 if item is last and 0 <= source.start - end <= _LONGEST_LINK:
                     end = source.end
-                elif start == group.start and 0 <= start - source.end <= 3:
+                elif (
+                    start == group.start and 0 <= start - source.end <= _LONGEST_LINK and not follows_a_group
+                ):
                     start = source.start
-            article = article_of(item.series, item.number) or self._setting.article
-            if article:
+            article = article_of(item.series, item.number)
+            if not article and not item.path:
+                self._division(identity, Cited((start, end)), group, source)
+            elif article := article or self._setting.article or "":
                 cited = Cited((start, end), article, path_of(item), item.dotted)
                 self._member(identity or self._bare(group, article), cited, item, group, source)
+
+    def _division(self, identity: Identity | None, cited: Cited, group: Group, source: Source | None) -> None:
+        """A part or a chapter stands for its instrument, unless an article within it is cited too."""
+        if not identity or group.excluded or (source and group.owner in self._owners_of_articles):
+            return
+        if identity.status == "bound":
+            self._bind(identity.targets[0], cited)
+        elif source:
+            self._unidentified(identity, cited, source)
+
+    @cached_property
+    def _owners_of_articles(self) -> set[int]:
+        return {group.owner for group in self._scan.groups if group.provisions[0].number}
 
     def _unstated_owner(self, group: Group) -> Identity | None:
         setting = self._setting
         if chosen := setting.choices.get(group.start):
             return Identity("bound", (chosen,))
         if setting.home:
-            inherits = group.owner in (NOBODY, SELF, BESIDE_DOCUMENT)
+            inherits = group.owner in (NOBODY, SELF, DOUBTED)
+            if inherits and self._first_other < group.start:
+                return self._quoted_instrument(group) or Identity("bound", setting.topic)
         else:
             inherits = group.owner in (NOBODY, SELF, SAME) and group.start < self._first_other
         if not inherits or not setting.topic:
             return None
         return Identity("bound" if len(setting.topic) == 1 else "ambiguous", setting.topic)
+
+    def _quoted_instrument(self, group: Group) -> Identity | None:
+        """A statute that quotes another cites that one's articles bare. It shows where it has no such article itself."""
+        article = article_of(group.provisions[0].series, group.provisions[0].number)
+        home = self._resolver.record(self._setting.topic[0].instrument)
+        if not article or not home.would_list(article) or self._binder.exists(home, article, self._asked):
+            return None
+        named = islice(self._named.values(), MOST_CANDIDATES)
+        holders = [
+            t for t in named if self._binder.exists(self._resolver.record(t.instrument), article, self._asked)
+        ]
+        return Identity("bound" if len(holders) == 1 and "-" in article else "ambiguous", holders)
 
     def _home_or(self, identity: Identity | None, item: Numbered) -> Identity | None:
         """In a statute, "article 5 and article 6 of the other Act" may leave article 5 at home."""
@@ -147,7 +182,7 @@ class Reading:
 
     def _bare(self, group: Group, article: str) -> Identity:
         found = self._resolver.holders(article, self._scan.languages)
-        doubt = group.owner in (OTHER, BESIDE_DOCUMENT) or self._first_other < len(self._asked.text)
+        doubt = group.owner in (OTHER, DOUBTED) or self._first_other < len(self._asked.text)
         if not doubt and not self._setting.topic:
             return found
         likely = islice(self._named.values(), MOST_CANDIDATES)
@@ -194,7 +229,7 @@ class Reading:
         if "-" in article:  # "ss. 13-15", where such a number is not an article's own
             first, _, last = article.partition("-")
             hyphenated = forms().jurisdictions.get(instrument.jurisdiction, PLAIN).hyphenated_numbers
-            ascends = first.isdigit() and last.isdigit() and (len(first), first) < (len(last), last)
+            ascends = first.isdigit() and "-" not in last and sort_key(first) < sort_key(last)
             if ascends and not hyphenated and not self._binder.exists(instrument, article, self._asked):
                 return first, last
         return article, None
@@ -216,7 +251,15 @@ class Reading:
         assert about is not None
         mention = _quoted(asked.text, about.start, about.end)
         records = [self._resolver.record(target.instrument) for target in identity.targets]
-        candidates = tuple([Candidate(r.id, label(r, None, asked.language), cited.article) for r in records])
+        labels = [label(record, None, asked.language) for record in records]
+        candidates = tuple(
+            [
+                Candidate(
+                    record.id, f"{name} ({record.id})" if labels.count(name) > 1 else name, cited.article
+                )
+                for record, name in zip(records, labels, strict=True)
+            ]
+        )
         instrument = None
         if identity.status == "ambiguous":
             message = words.say("which_instrument", mention=mention) + numbered(candidates)
