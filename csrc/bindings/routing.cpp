@@ -1,6 +1,8 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include <cstring>
+
 #include "routing/lexer.h"
 
 namespace py = pybind11;
@@ -44,7 +46,9 @@ class Record {
   static py::object converted(const py::tuple& value) { return value; }
   static py::object converted(const Date& date) { return py::make_tuple(date.year, date.month, date.day); }
   template <typename Value>
-  static py::object converted(const Value& value) { return py::cast(value); }
+  static py::object converted(const Value& value) {
+    return py::cast(value);
+  }
 
   PyTypeObject* type_;
 };
@@ -52,7 +56,8 @@ class Record {
 template <typename Items, typename Convert>
 py::tuple tuple_of(const Items& items, Convert convert) {
   py::tuple tuple(items.size());
-  for (std::size_t i = 0; i < items.size(); ++i) PyTuple_SET_ITEM(tuple.ptr(), i, convert(items[i]).release().ptr());
+  for (std::size_t i = 0; i < items.size(); ++i)
+    PyTuple_SET_ITEM(tuple.ptr(), i, convert(items[i]).release().ptr());
   return tuple;
 }
 
@@ -67,17 +72,20 @@ struct ScanRecords {
   py::object operator()(const Scan& found) const {
     const auto string = [](const std::string& text) -> py::object { return string_of(text); };
     const auto sources = tuple_of(found.sources, [&](const Source& s) {
-      return source(s.start, s.end, s.entry, string(s.key), s.date, s.place, s.unknown_name_end, s.decision, s.weak,
-                    s.owns, s.excluded);
+      return source(s.start, s.end, s.entry, string(s.key), s.date, s.place, s.unknown_name_end, s.decision,
+                    s.weak, s.owns, s.excluded);
     });
     const auto groups = tuple_of(found.groups, [&](const Group& g) {
       const auto provisions = tuple_of(g.provisions, [&](const Provision& p) {
-        return provision(p.start, p.end, p.series, string(p.number), tuple_of(p.path, string), string(p.through), p.dotted);
+        return provision(p.start, p.end, p.series, string(p.number), tuple_of(p.path, string),
+                         string(p.through), p.dotted);
       });
       return group(g.start, g.end, provisions, g.owner, g.inferred, g.optional, g.excluded);
     });
-    const auto dates = tuple_of(found.dates, [&](const DateMention& d) { return date(d.start, d.end, d.date, d.weak); });
-    return scan(sources, groups, dates, found.languages, found.follows_up, found.agrees, found.negates, found.choice, found.content_words);
+    const auto dates =
+        tuple_of(found.dates, [&](const DateMention& d) { return date(d.start, d.end, d.date, d.weak); });
+    return scan(sources, groups, dates, found.languages, found.follows_up, found.agrees, found.negates,
+                found.choice, found.content_words);
   }
 };
 
@@ -85,13 +93,21 @@ struct ScanRecords {
 
 void bind_routing(py::module_& module) {
   const ScanRecords records{
-      {module, "legalrag_engine._native.Source",
-       {"start", "end", "entry", "key", "date", "place", "unknown_name_end", "decision", "weak", "owns", "excluded"}},
-      {module, "legalrag_engine._native.Numbered", {"start", "end", "series", "number", "path", "through", "dotted"}},
-      {module, "legalrag_engine._native.Group", {"start", "end", "provisions", "owner", "inferred", "optional", "excluded"}},
+      {module,
+       "legalrag_engine._native.Source",
+       {"start", "end", "entry", "key", "date", "place", "unknown_name_end", "decision", "weak", "owns",
+        "excluded"}},
+      {module,
+       "legalrag_engine._native.Numbered",
+       {"start", "end", "series", "number", "path", "through", "dotted"}},
+      {module,
+       "legalrag_engine._native.Group",
+       {"start", "end", "provisions", "owner", "inferred", "optional", "excluded"}},
       {module, "legalrag_engine._native.DateMention", {"start", "end", "date", "weak"}},
-      {module, "legalrag_engine._native.Scan",
-       {"sources", "groups", "dates", "languages", "follows_up", "agrees", "negates", "choice", "content_words"}},
+      {module,
+       "legalrag_engine._native.Scan",
+       {"sources", "groups", "dates", "languages", "follows_up", "agrees", "negates", "choice",
+        "content_words"}},
   };
 
   py::class_<GazetteerBuilder>(module, "GazetteerBuilder")
@@ -105,7 +121,8 @@ void bind_routing(py::module_& module) {
 
   py::class_<Gazetteer>(module, "Gazetteer", "Names and keys, each with a list of strings.")
       .def(py::init([](const py::bytes& bytes) { return Gazetteer(std::string_view(bytes)); }))
-      .def("values", [](const Gazetteer& gazetteer, Entry entry) { return tuple_of(gazetteer.values(entry), string_of); })
+      .def("values", [](const Gazetteer& gazetteer,
+                        Entry entry) { return tuple_of(gazetteer.values(entry), string_of); })
       .def("find", [](const Gazetteer& gazetteer, std::string_view key) {
         return tuple_of(gazetteer.values(gazetteer.find(key)), string_of);
       });
@@ -120,9 +137,13 @@ void bind_routing(py::module_& module) {
            })
       .def("add_form", [](Lexer& lexer, const std::string& kind, const py::str& pattern,
                           const std::string& key) { lexer.patterns.add(kind, characters(pattern), key); })
-      .def("scan", [records](const Lexer& lexer, const py::str& text, const Gazetteer& gazetteer,
-                             bool in_conversation) { return records(lexer.scan(characters(text), gazetteer, in_conversation)); })
-      .def("suggest", [](const Lexer& lexer, const py::str& name, const Gazetteer& gazetteer, std::size_t limit) {
-        return tuple_of(gazetteer.suggest(Text(characters(name), lexer.vocabulary), limit), string_of);
-      });
+      .def("scan",
+           [records](const Lexer& lexer, const py::str& text, const Gazetteer& gazetteer,
+                     bool in_conversation) {
+             return records(lexer.scan(characters(text), gazetteer, in_conversation));
+           })
+      .def("suggest",
+           [](const Lexer& lexer, const py::str& name, const Gazetteer& gazetteer, std::size_t limit) {
+             return tuple_of(gazetteer.suggest(Text(characters(name), lexer.vocabulary), limit), string_of);
+           });
 }

@@ -40,7 +40,8 @@ void for_each_feature(const Token& token, Visit visit) {
 void GazetteerBuilder::add(Node& node, const std::string& value) {
   const auto [known, added] = offsets_.try_emplace(value, strings_.size());
   if (added) strings_.append(value.c_str()).push_back('\0');
-  if (std::ranges::find(node.values, known->second) == node.values.end()) node.values.push_back(known->second);
+  if (std::ranges::find(node.values, known->second) == node.values.end())
+    node.values.push_back(known->second);
 }
 
 void GazetteerBuilder::add_name(std::u32string_view name, const std::string& value, bool weak) {
@@ -139,7 +140,8 @@ std::string_view Gazetteer::string_at(std::uint32_t offset) const {
 
 std::vector<std::string_view> Gazetteer::values(Entry entry) const {
   std::vector<std::string_view> values;
-  for (std::uint32_t i = 1; entry && i <= words_.at(entry); ++i) values.push_back(string_at(words_.at(entry + i)));
+  for (std::uint32_t i = 1; entry && i <= words_.at(entry); ++i)
+    values.push_back(string_at(words_.at(entry + i)));
   return values;
 }
 

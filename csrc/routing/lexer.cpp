@@ -8,7 +8,9 @@ namespace {
 // Marks the tokens of everything that was found.
 std::vector<bool> cited_tokens(const Text& text, const Scan& scan) {
   std::vector<bool> cited(text.size() + 1);
-  const auto mark = [&](const auto& found) { std::fill(cited.begin() + found.start, cited.begin() + found.end, true); };
+  const auto mark = [&](const auto& found) {
+    std::fill(cited.begin() + found.start, cited.begin() + found.end, true);
+  };
   std::ranges::for_each(scan.groups, mark);
   for (const Source& source : scan.sources) {
     if (!source.weak || source.owns || source.entry) mark(source);
@@ -34,7 +36,8 @@ void read_reply(const Text& text, const Coverage& coverage, const std::vector<bo
   scan.agrees = bool(text.match(Role::yes, first));
   int numbers = 0;
   for (int i = 0; i < text.size(); ++i) {
-    scan.negates = scan.negates || text.match(Role::negation, i) || text.match(Role::except, i);
+    scan.negates = scan.negates || (text.match(Role::negation, i) && !text[i + 1].is(',')) ||
+                   text.match(Role::except, i);
     if (cited[i] || coverage[i] == kDate || text[i].kind == Token::kMark || text.common(i)) continue;
     const Numeral spelled = text.number_in_words(i);
     if (text[i].number() || spelled) {
@@ -59,7 +62,9 @@ Scan Lexer::scan(std::u32string_view characters, const Gazetteer& gazetteer, boo
   read_reply(text, coverage, cited, scan);
   drop_dates_of_facts(text, cited, in_conversation, scan);
 
-  const auto to_characters = [&](auto& found) { found.start = text[found.start].start, found.end = text[found.end - 1].end; };
+  const auto to_characters = [&](auto& found) {
+    found.start = text[found.start].start, found.end = text[found.end - 1].end;
+  };
   for (Source& source : scan.sources) {
     if (source.unknown_name_end) source.unknown_name_end = text[source.unknown_name_end - 1].end;
     to_characters(source);

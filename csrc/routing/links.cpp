@@ -38,13 +38,15 @@ class Linker {
     for (std::size_t g = groups.size(); g-- > 1;) {
       Group& earlier = groups[g - 1];
       const int owner = groups[g].owner;
-      if (earlier.owner == kNobody && !earlier.optional && !(owner >= 0 && leads[owner]) && listed(earlier.end, groups[g].start)) {
+      if (earlier.owner == kNobody && !earlier.optional && !(owner >= 0 && leads[owner]) &&
+          listed(earlier.end, groups[g].start)) {
         earlier.owner = owner, earlier.inferred = true;
       }
     }
     for (const Group& group : groups) {
       if (group.owner >= 0) sources[group.owner].owns = true;
     }
+    share_between_owners();
     link_within_sentences();
     mark_exclusions();
   }
@@ -64,7 +66,8 @@ class Linker {
         continue;
       }
       int next = i;
-      for (Role role : {Role::also, Role::the, Role::with, Role::except, Role::negation, Role::contrast, Role::of}) {
+      for (Role role :
+           {Role::also, Role::the, Role::with, Role::except, Role::negation, Role::contrast, Role::of}) {
         if (role != Role::of || i > start || text[i + 1].is(',')) next = std::max(next, text.skip(role, i));
       }
       if (text[i + 1].is(',')) next = std::max(next, text.skip(Role::to, i));  // "Schedule 2 to, and"
@@ -89,7 +92,8 @@ class Linker {
     if (first.opens_sentence && !(text[i - 1].letter() && text[i - 1].dot)) return kNobody;
     if (first.new_line && text[i - 1].kind != Token::kMark) return kNobody;
     i = text.start_of(Role::with, text.start_of(Role::except, text.start_of(Role::the, i)));
-    for (int marks = 0; marks < 2 && text[i - 1].kind == Token::kMark && instrument_at(i - 1) < 0; ++marks, --i) {
+    for (int marks = 0; marks < 2 && text[i - 1].kind == Token::kMark && instrument_at(i - 1) < 0;
+         ++marks, --i) {
       if (text[i - 1].text.find_first_of(",:(/~-") == std::string::npos) return kNobody;
     }
     if (text[i - 1].letter() && text[i - 1].apostrophe) --i;  // "the GDPR's Article 5"
@@ -97,14 +101,17 @@ class Linker {
     const int source = instrument_at(i - 1);
     if (source < 0 || (sources[source].weak && !sources[source].entry)) return kNobody;
     // "bajo el CC, el artículo 5 de..." is left to the rule for sentences.
-    return text.start_of(Role::the, group.start) < group.start && text[i].is(',') && !text.match(Role::except, i + 1)
-               ? kNobody : source;
+    return text.start_of(Role::the, group.start) < group.start && text[i].is(',') &&
+                   !text.match(Role::except, i + 1)
+               ? kNobody
+               : source;
   }
 
   // Past "(direct discrimination)" and "y siguientes".
   int skip_aside(int i) const {
     if (text[i].is('(') && instrument_at(i + 1) < 0) {
-      for (int end = i + 1; end < i + kLongestAside && covering(coverage, end) == kFree && !text[end].number(); ++end) {
+      for (int end = i + 1;
+           end < i + kLongestAside && covering(coverage, end) == kFree && !text[end].number(); ++end) {
         if (text[end].is(')')) return end + 1;
       }
     }
@@ -124,10 +131,13 @@ class Linker {
       return doubtful || text[i].new_line ? kNobody : source;
     }
     const Match of = text.match(Role::of, i);
-    const bool in_schedule = !group.provisions.back().series.empty() && text.match(Role::to, i) && text[i].word();
+    const bool in_schedule =
+        !group.provisions.back().series.empty() && text.match(Role::to, i) && text[i].word();
     const bool within = !of && i == unmarked && (in_schedule || text.match(Role::scope, i));
-    if (of || within) i = of ? of.end : std::max(text.skip(Role::to, i), text.skip(Role::scope, i));
-    else if (i > unmarked) return kNobody;
+    if (of || within)
+      i = of ? of.end : std::max(text.skip(Role::to, i), text.skip(Role::scope, i));
+    else if (i > unmarked)
+      return kNobody;
     stated = bool(of) || in_schedule;
     if (stated) i = text.skip(',', i);
 
@@ -161,12 +171,19 @@ class Linker {
     for (int at = i; at < i + 4 && text[at].word(); ++at) {
       if (text.match(Role::document, at)) return kDocument;
     }
-    if (text.match(Role::law, i) || text.match(Role::law_last, i)) return pointer == kNobody ? kSame : pointer;
+    if (const int end = std::max(text.skip(Role::law, i), text.skip(Role::law_last, i)); end > i) {
+      if (pointer != kNobody) return pointer;
+      return text.match(Role::about, end) || text.match(Role::of, end) ? kOther
+                                                                       : kSame;  // "the Act on housing"
+    }
     if (text.ends_clause(i) && pointer != kNobody) return pointer;
     if (text[i].year() && text.match(Role::law_last, i + 1)) return add_unknown(i, i + 2);
-    if (!text.capitalised(i) || !text.plain_word(i)) return text[i].word() && text.common(i) && !text.plain_word(i + 1) ? kNobody : kOther;
+    if (!text.capitalised(i) || !text.plain_word(i))
+      return text[i].word() && text.common(i) && !text.plain_word(i + 1) ? kNobody : kOther;
     int end = i + 1;
-    while (end < i + kLongestAside && text.capitalised(end) && !text[end].opens_sentence && covering(coverage, end) == kFree) ++end;
+    while (end < i + kLongestAside && text.capitalised(end) && !text[end].opens_sentence &&
+           covering(coverage, end) == kFree)
+      ++end;
     return add_unknown(i, end);
   }
 
@@ -181,6 +198,26 @@ class Linker {
     return static_cast<int>(sources.size()) - 1;
   }
 
+  // "el artículo 42 del Código y de la LGT" is an article of each.
+  void share_between_owners() {
+    std::vector<Group> shared;
+    for (const Group& group : groups) {
+      shared.push_back(group);
+      if (group.owner < 0 || group.inferred || group.provisions.size() > 1 ||
+          sources[group.owner].start < group.end)
+        continue;
+      for (int owner = group.owner;;) {
+        const Match also = text.match(Role::also, sources[owner].end);
+        const Match of = also ? text.match(Role::of, also.end) : Match{};
+        owner = of ? instrument_at(text.skip_articles(of.end)) : kNobody;
+        if (owner < 0 || sources[owner].owns || (sources[owner].weak && !sources[owner].entry)) break;
+        shared.push_back(group);
+        shared.back().owner = owner, sources[owner].owns = true;
+      }
+    }
+    groups = std::move(shared);
+  }
+
   // "that Act" is the last one named. "Under the Act, what does section 13 say?" and "el Código, en
   // su artículo 5" have one instrument in their sentence, and a word that makes it the owner.
   void link_within_sentences() {
@@ -193,15 +230,18 @@ class Linker {
           in_sentence = 0, has_document = false;
         }
         if (source < 0) has_document |= bool(text.match(Role::document, i));
-        if (source >= 0 && source != latest && (!sources[source].weak || sources[source].owns || scoped(source))) {
+        if (source >= 0 && source != latest &&
+            (!sources[source].weak || sources[source].owns || scoped(source))) {
           latest = source, ++in_sentence;
         }
       }
       if (group.owner == kSame && latest >= 0) group.owner = latest;
       if (group.owner == kNobody && in_sentence && !text[group.start].opens_sentence) {
         const bool possessed = text.start_of(Role::its, group.start) < group.start;
-        const bool continues_list = listed(sources[latest].end, group.start) && (sources[latest].owns || scoped(latest));
-        if (!has_document && (continues_list || (in_sentence == 1 && (possessed || (scoped(latest) && !sources[latest].owns))))) {
+        const bool continues_list =
+            listed(sources[latest].end, group.start) && (sources[latest].owns || scoped(latest));
+        if (!has_document && (continues_list || (in_sentence == 1 &&
+                                                 (possessed || (scoped(latest) && !sources[latest].owns))))) {
           group.owner = latest, group.inferred = !possessed;
         }
       }
@@ -215,19 +255,22 @@ class Linker {
   // The source is the setting of its sentence: "Under the Equality Act, ...".
   bool scoped(int source) const {
     const int lead = text.start_of(Role::the, sources[source].start);
-    const int start = std::min(text.start_of(Role::scope, lead), text.start_of(Role::scope, sources[source].start));
+    const int start =
+        std::min(text.start_of(Role::scope, lead), text.start_of(Role::scope, sources[source].start));
     return start < sources[source].start && start <= lead && text.match(Role::scope, start) &&
-           (text[start].opens_sentence || text[start - 1].is('^')) && (sources[source].entry || !sources[source].weak);
+           (text[start].opens_sentence || text[start - 1].is('^')) &&
+           (sources[source].entry || !sources[source].weak);
   }
 
   // A plain "not" excludes only by contrast with an earlier citation: "s. 13, not s. 14".
   bool excluded(int start, int first_citation) const {
     start = text.start_of(Role::the, start);
-    for (int lead : {start, text.start_of(Role::of, start), text.start_of(Role::scope, start)}) {
+    const int of = text.start_of(Role::of, start);  // "no el de la LGT"
+    for (int lead : {start, of, text.start_of(Role::the, of), text.start_of(Role::scope, start)}) {
       if (text.start_of(Role::except, lead) < lead) return true;
       const int negation = text.start_of(Role::negation, lead);
-      const bool contrasts = text[negation - 1].is(',') || text[negation - 1].is('(') || text[negation - 1].is('-') ||
-                             text.start_of(Role::contrast, negation) < negation;
+      const bool contrasts = text[negation - 1].is(',') || text[negation - 1].is('(') ||
+                             text[negation - 1].is('-') || text.start_of(Role::contrast, negation) < negation;
       if (negation < lead && contrasts && first_citation < negation) return true;
     }
     return false;
@@ -243,7 +286,8 @@ class Linker {
                        (g && groups[g - 1].excluded && text.match(Role::also, groups[g - 1].end) &&
                         listed(groups[g - 1].end, group.start));
       // "the Act except its section 13" still cites the Act.
-      if (group.excluded && group.owner >= 0 && sources[group.owner].start < group.start && !sources[group.owner].excluded) {
+      if (group.excluded && group.owner >= 0 && sources[group.owner].start < group.start &&
+          !sources[group.owner].excluded) {
         sources[group.owner].owns = false;
       }
     }

@@ -9,14 +9,16 @@ bool NumberReader::roman(int i) const {
 
 // Digits with the letters that touch them.
 Numeral NumberReader::digits(int i) const {
-  if (!text[i].number() || !free(i)) return {};
+  if (text[i].value < 0 || !free(i)) return {};
   Numeral number{i + 1, text[i].text};
   for (int parts = 0; parts < 3 && text[number.end].glued() && free(number.end); ++parts) {
     const Token& next = text[number.end];
-    if (text.match(Role::ordinal, number.end) && !(next.capitalised && next.letter())) return {number.end + 1, number.text};
+    if (text.match(Role::ordinal, number.end) && !(next.capitalised && next.letter()))
+      return {number.end + 1, number.text};
     const bool letters = next.word() && next.text.size() <= 3 && !text.match(Role::suffix, number.end);
-    const bool label = next.letter() && !next.capitalised && text[number.end + 1].is(')') && !text[i - 1].is('(');
-    if (label || (!letters && !(next.number() && parts))) break;
+    const bool label =
+        next.letter() && !next.capitalised && text[number.end + 1].is(')') && !text[i - 1].is('(');
+    if (label || (!letters && !(next.value >= 0 && parts))) break;
     number.text += next.text, ++number.end;
   }
   return number;
@@ -48,7 +50,9 @@ Numeral NumberReader::article(int i, bool in_series) const {
     return text.common(i) ? Numeral{} : with_suffixes(text.number_in_words(i));
   }
   number.text.insert(0, prefix);
-  for (int parts = 0; parts < 5 && text[number.end].is('-') && text[number.end].glued() && text[number.end - 1].number(); ++parts) {
+  for (int parts = 0;
+       parts < 5 && text[number.end].is('-') && text[number.end].glued() && text[number.end - 1].number();
+       ++parts) {
     const Numeral more = text[number.end + 1].glued() ? digits(number.end + 1) : Numeral{};
     if (!more) break;
     number.text += '-' + more.text, number.end = more.end;
@@ -69,9 +73,11 @@ Numeral NumberReader::bracketed(int i) const {
   if (!text[i].is('(') || !free(i + 1) || text[i + 1].value >= 1000) return {};
   Numeral label = with_suffixes(digits(i + 1));
   const Token& word = text[i + 1];
-  if (!label && word.word() && (word.letter() || roman(i + 1) || (text[i].glued() && word.text.size() <= 3))) {
+  if (!label && word.word() &&
+      (word.letter() || roman(i + 1) || (text[i].glued() && word.text.size() <= 3))) {
     label = {i + 2, word.text};
-    if (const Numeral more = text[i + 2].glued() ? digits(i + 2) : Numeral{}) label = {more.end, word.text + more.text};
+    if (const Numeral more = text[i + 2].glued() ? digits(i + 2) : Numeral{})
+      label = {more.end, word.text + more.text};
   }
   return label && text[label.end].is(')') ? Numeral{label.end + 1, label.text} : Numeral{};
 }
@@ -80,13 +86,14 @@ Numeral NumberReader::label(int i) const {
   if (const Numeral label = bracketed(i)) return label;
   if (!free(i)) return {};
   Numeral label = digits(i);
-  if (!label && !text.common(i)) label = text.number_in_words(i);
+  if (!label && (!text.common(i) || text[i].dotted() || text.capitalised(i))) label = text.number_in_words(i);
   if (!label && text[i].word()) {
     const Numeral suffixed = with_suffixes({i + 1, text[i].text});
     const bool closed = text[suffixed.end].is(')') && text[i].text.size() <= 2;
-    const bool stands_alone = !text.common(i) || text.capitalised(i) || text.ends_clause(i + 1) || !free(i + 1) ||
-                              text.match(Role::of, i + 1) || text.match(Role::also, i + 1);
-    if (closed || ((text[i].letter() || roman(i)) && stands_alone && !text[i + 1].apostrophe)) label = {i + 1, text[i].text};
+    const bool stands_alone = !text.common(i) || text.capitalised(i) || text.ends_clause(i + 1) ||
+                              !free(i + 1) || text.match(Role::of, i + 1) || text.match(Role::also, i + 1);
+    if (closed || ((text[i].letter() || roman(i)) && stands_alone && !text[i + 1].apostrophe))
+      label = {i + 1, text[i].text};
   }
   label = with_suffixes(label);
   if (label && text[i].word()) label.end = text.skip(')', label.end);

@@ -9,7 +9,8 @@ namespace {
 std::string ascii(std::u32string_view text) { return {text.begin(), text.end()}; }
 
 void expect(std::u32string_view& rest, char32_t mark) {
-  if (rest.empty() || rest[0] != mark) throw std::invalid_argument("a bracket in a citation form is not closed");
+  if (rest.empty() || rest[0] != mark)
+    throw std::invalid_argument("a bracket in a citation form is not closed");
   rest.remove_prefix(1);
 }
 
@@ -35,9 +36,10 @@ struct Patterns::Search {
 };
 
 void Patterns::add(const std::string& kind, std::u32string_view pattern, const std::string& key) {
-  static const std::unordered_map<std::string, FormKind> kinds = {
-      {"instrument", FormKind::instrument}, {"decision", FormKind::decision},
-      {"date", FormKind::date}, {"weak_date", FormKind::weak_date}};
+  static const std::unordered_map<std::string, FormKind> kinds = {{"instrument", FormKind::instrument},
+                                                                  {"decision", FormKind::decision},
+                                                                  {"date", FormKind::date},
+                                                                  {"weak_date", FormKind::weak_date}};
   const int entry = static_cast<int>(steps_.size()), form = static_cast<int>(forms_.size());
   forms_.push_back({kinds.at(kind), key, entry});
   compile_sequence(pattern);
@@ -91,7 +93,8 @@ void Patterns::compile_capture(const std::string& capture) {
   if (accepts == "word") return steps_.push_back({Op::word, slot});
   if (accepts == "digits") return steps_.push_back({Op::range, slot, -1, 999'999'999});
   const auto dash = accepts.find('-');
-  if (dash == std::string::npos) throw std::invalid_argument("unknown capture in a citation form: " + capture);
+  if (dash == std::string::npos)
+    throw std::invalid_argument("unknown capture in a citation form: " + capture);
   steps_.push_back({Op::range, slot, std::stoi(accepts), std::stoi(accepts.substr(dash + 1))});
 }
 
@@ -125,12 +128,8 @@ void Patterns::run(Search& search, int at, int i) const {
         if (token.hash != step.hash) return;
         ++i;
         continue;
-      case Op::fork:
-        run(search, at + 1, i);
-        [[fallthrough]];
-      case Op::jump:
-        at = step.slot - 1;
-        continue;
+      case Op::fork: run(search, at + 1, i); [[fallthrough]];
+      case Op::jump: at = step.slot - 1; continue;
       case Op::accept:
         if (i > search.end) search.end = i, search.best = search.captures;
         return;
@@ -149,8 +148,7 @@ void Patterns::run(Search& search, int at, int i) const {
         captured = *month.value;
         break;
       }
-      case Op::set:
-        captured = step.value, next = i;
+      case Op::set: captured = step.value, next = i;
     }
     std::swap(search.captures[step.slot], captured);
     run(search, at + 1, next);
@@ -167,7 +165,8 @@ FormMatch Patterns::filled(const Form& form, const Search& search) const {
     const std::string value = spelled(search.best[slot], slot == 0);
     if (slot < 3) *date[slot] = std::atoi(value.c_str());
     const std::string field = '{' + slots_[slot] + '}';
-    if (const auto at = found.key.find(field); at != std::string::npos) found.key.replace(at, field.size(), value);
+    if (const auto at = found.key.find(field); at != std::string::npos)
+      found.key.replace(at, field.size(), value);
   }
   return found;
 }

@@ -38,7 +38,7 @@ enum Owner : int {
   kSelf = -3,      // "this Act"
   kDocument = -4,  // "my contract"
   kOther = -5,     // something else that is no known instrument
-  kDoubted = -6,  // none is stated, but its sentence speaks of a contract or of something else
+  kDoubted = -6,   // none is stated, but its sentence speaks of a contract or of something else
 };
 
 // Provisions listed under one keyword: "arts. 66 bis, 67 y 68 a 70".

@@ -2,17 +2,15 @@
 // mention of the known instrument: "Gender Equality Act 2010", "Código Penal Militar".
 #include <algorithm>
 
-#include "routing/scan.h"
+#include "routing/names.h"
 
 namespace legalrag::routing {
 namespace {
 
-constexpr int kLongestName = 32;  // tokens
-
-class SourceFinder {
+class SourceFinder : NameReader {
  public:
   SourceFinder(const Text& text, const Patterns& patterns, const Gazetteer& gazetteer, Scan& scan)
-      : text(text), patterns(patterns), gazetteer(gazetteer), scan(scan), coverage(text.size(), kFree) {}
+      : NameReader(text, patterns, gazetteer), scan(scan), coverage(text.size(), kFree) {}
 
   Coverage run() {
     for (int i = 0; i < text.size();) i = std::max(i + 1, read(i));
@@ -25,7 +23,8 @@ class SourceFinder {
     if (text[i].number() && after_keyword(i)) return 0;
     const FormMatch form = patterns.match(text, i);
     const NameMatch name = name_at(i);
-    if (const int end = numbered_title_end(i); end > std::max(name.end, name_at(i + 1).end)) return add(unknown(i + 1, end));
+    if (const int end = numbered_title_end(i); end > std::max(name.end, name_at(i + 1).end))
+      return add(unknown(i + 1, end));
     if (name.end > form.end) return add(named(i, name));
     if (form.kind == FormKind::date || form.kind == FormKind::weak_date) {
       // "in 2010 c. 15" and "the 2010 Act" hold no date.
@@ -51,7 +50,8 @@ class SourceFinder {
       if (i == end || !fraction(i) || !fraction(end - 3) || text[i + 3].is('/')) return end;
       if (text[i].year() != text[end - 3].year() || text[i + 2].year() != text[end - 1].year()) return end;
       Source source{.start = i, .end = i + 3, .key = scan.sources.back().key};
-      const std::string last = text[end - 3].text + '/' + text[end - 1].text, next = text[i].text + '/' + text[i + 2].text;
+      const std::string last = text[end - 3].text + '/' + text[end - 1].text,
+                        next = text[i].text + '/' + text[i + 2].text;
       if (!source.key.ends_with(last)) return end;
       for (std::size_t at = 0; (at = source.key.find(last, at)) != std::string::npos; at += next.size()) {
         source.key.replace(at, last.size(), next);
@@ -66,36 +66,16 @@ class SourceFinder {
     return text.start_of(Role::article, i) < i || text.start_of(Role::articles, i) < i;
   }
 
-  bool keyword(int i) const {
-    for (Role role : {Role::article, Role::articles, Role::attachment, Role::part, Role::parts, Role::division}) {
-      if (const Match word = text.match(role, i)) {
-        const Token& next = text[word.end];
-        if ((next.number() && !next.year()) || next.is('/') || text.number_in_words(word.end)) return true;
-      }
-    }
-    return false;
-  }
-
-  NameMatch name_at(int i) const {
-    const Token& token = text[i];
-    if (token.letter() && (token.dotted() || token.glued()) && text[i - 1].number() && !text[i + 1].dotted()) return {};
-    const NameMatch name = gazetteer.longest_name(text, i);
-    if (!name.weak || name.end > i + 1 || token.text.size() > 4) return name;
-    const bool label = text[i - 1].is('(') && text[i - 1].glued() && text[i + 1].is(')');  // "s. 250(6)(ca)"
-    const bool last = text[i + 1].kind == Token::kEnd || text[i + 1].is('?');
-    const bool ordinary_word = text.common(i) && (text.languages() || !last) && !(token.all_capitals() && !text.shouts());
-    return label || ordinary_word ? NameMatch{} : name;
-  }
-
   Source named(int i, const NameMatch& name) const {
     Source source{.start = i, .end = name.end, .entry = name.entry};
-    const bool stands_out = text.capitalised(i) && text[i].text.size() >= 3 &&
-                            (text[i].capitals > 1 || !text[i].opens_sentence);
+    const bool stands_out =
+        text.capitalised(i) && text[i].text.size() >= 3 && (text[i].capitals > 1 || !text[i].opens_sentence);
     source.weak = name.weak && !stands_out;
 
     const int head = text[name.end - 1].year() ? name.end - 2 : name.end - 1;
     const bool head_last = head > i && text.match(Role::law_last, head);
-    if (const int place = text.start_of(Role::place, i); place < i && place >= floor && !text[i].opens_sentence) {
+    if (const int place = text.start_of(Role::place, i);
+        place < i && place >= floor && !text[i].opens_sentence) {
       source.place = *text.match(Role::place, place).value, source.start = place;
     }
     if (head_last) {
@@ -106,7 +86,8 @@ class SourceFinder {
     read_place_after(source);
     read_date_after(source);
     if (!head_last && text.match(Role::law, i) && source.end == name.end && !text[name.end - 1].number()) {
-      const int next = text.match(Role::of, name.end) ? text.skip_articles(text.skip(Role::of, name.end)) : name.end;
+      const int next =
+          text.match(Role::of, name.end) ? text.skip_articles(text.skip(Role::of, name.end)) : name.end;
       const bool continues = text.capitalised(next) && !text[next].all_capitals() && text.plain_word(next) &&
                              !text[name.end].dot && !text[name.end].new_line && !starts_citation(next);
       if (continues) return unknown(source.start, words_end(next, true));
@@ -114,99 +95,7 @@ class SourceFinder {
     return source;
   }
 
-  bool starts_citation(int i) const { return keyword(i) || patterns.match(text, i) || name_at(i); }
-
   static Source unknown(int start, int end) { return {.start = start, .end = end, .unknown_name_end = end}; }
-
-  void read_place_after(Source& source) const {
-    if (text[source.end].opens_sentence) return;
-    int i = source.end + (text[source.end].is('(') || (text[source.end].is(',') && text.match(Role::of, source.end + 1)));
-    const bool bracketed = text[source.end].is('(');
-    if (!text.match(Role::place, i) && text.match(Role::of, i)) i = text.skip_articles(text.skip(Role::of, i));
-    const Match place = text.match(Role::place, i);
-    if (!place || (bracketed && !text[place.end].is(')')) || name_at(i) || name_at(place.end)) return;
-    source.place = *place.value, source.end = place.end + bracketed;
-  }
-
-  // "Equality Act 2019", "Código Penal de 1973", "Companies Act (1985)".
-  void read_date_after(Source& source) const {
-    const int i = text.skip('(', text.skip(Role::of, text.skip(',', source.end)));
-    if (!text[i].year() || text[source.end - 1].year() || text[i + 1].is('/')) return;
-    if (text[i - 1].is('(') && !text[i + 1].is(')')) return;
-    source.date.year = text[i].value, source.end = i + 1 + text[i - 1].is('(');
-  }
-
-  int year_end(int i) const {
-    const int year = text.skip(',', i);
-    return text[year].year() && !text[year + 1].is('/') ? year + 1 : i;
-  }
-
-  // Past "(Specific Duties) Regulations 2011", or zero.
-  int longer_title_end(int i) const {
-    const int limit = i + kLongestName;
-    while (text[i].is('(')) {
-      while (i < limit && !text[i].is(')')) ++i;
-      if (!text[i++].is(')')) return 0;
-    }
-    const Match head = text.match(Role::law_last, i);
-    return head && text[head.end].year() && !text[head.end + 1].is('/') ? head.end + 1 : 0;
-  }
-
-  // A capital "The" within a sentence opens a title, which runs up to its number and may hold the
-  // titles of other Acts. Returns the end of "The ... Regulations 2017" before "(S.I. 2017/1011)", or zero.
-  int numbered_title_end(int i) const {
-    if (!text.capitalised(i) || text[i].opens_sentence || text[i].letter() || !text.match(Role::the, i)) return 0;
-    for (int at = i + 1, depth = 0; at < i + 2 * kLongestName; ++at) {
-      const Token& token = text[at];
-      if (token.kind == Token::kEnd || token.is(';') || (!depth && text.plain_word(at) && !token.capitalised && token.text != "etc")) break;
-      depth += token.is('(') - token.is(')');
-      if (!depth && token.year() && text.match(Role::law_last, at - 1) && text[at + 1].is('(')) {
-        if (patterns.match(text, at + 2)) return at + 1;
-        if (patterns.match(text, at)) break;
-      }
-    }
-    return 0;
-  }
-
-  // How far back the words before token `i` belong to a name that goes on at `i`.
-  int name_start(int i, bool in_capitals) const {
-    int start = i;
-    for (int at = i - 1, depth = 0; at >= std::max(floor, i - kLongestName); --at) {
-      const Token& token = text[at];
-      if (text[at + 1].opens_sentence && !depth && token.text != "etc") break;
-      const bool aside = (text[at - 1].word() && !text[at - 1].letter()) || text[at - 2].text == "no";
-      if (depth || (token.is(')') && aside)) {  // "(Amendment)", "(No. 2)"
-        depth += token.is(')') - token.is('(');
-      } else if (text.plain_word(at) && !keyword(at) && !text.match(Role::past, at)) {
-        const bool label = token.letter() || (token.glued() && text[at - 1].number());
-        if (label || (in_capitals && !token.capitalised && token.text != "etc")) break;
-        start = at;
-      } else {
-        const bool connects = text.match(Role::of, at) || text.match(Role::joiner, at) || token.is(',');
-        if (!connects || !in_capitals || start != at + 1 || !text.capitalised(at - 1) || text[at - 1].opens_sentence ||
-            text[at - 1].all_capitals() || !text[at - 2].word()) {
-          break;
-        }
-      }
-    }
-    // In lower case, only "the" shows where a name begins.
-    return in_capitals || text.start_of(Role::the, start) < start ? start : i;
-  }
-
-  // Past the words of a name such as "Ley de Derechos del Teletrabajo".
-  int words_end(int i, bool in_capitals) const {
-    int end = i;
-    for (const int limit = i + kLongestName; i < limit && text[i].word() && (i == end || !text[i].opens_sentence);) {
-      if (text.plain_word(i) && !keyword(i) && (!in_capitals || text[i].capitalised)) {
-        end = ++i;
-      } else if (text.match(Role::of, i) || (i > end && text.match(Role::the, i))) {
-        ++i;
-      } else {
-        break;
-      }
-    }
-    return end;
-  }
 
   int unknown_with_head_last(int i) {
     const Match head = text.match(Role::law_last, i);
@@ -214,7 +103,8 @@ class SourceFinder {
     const bool in_capitals = text.capitalised(i) || (text.capitalised(i - 1) && !text[i - 1].opens_sentence);
     int start = name_start(i, in_capitals);
     int end = head.end;
-    if (text[end].is('(') && text.match(Role::place, end + 1)) end = text.skip(')', text.skip(Role::place, end + 1));
+    if (text[end].is('(') && text.match(Role::place, end + 1))
+      end = text.skip(')', text.skip(Role::place, end + 1));
     const bool dated = year_end(end) > end;
     if (start == i && dated && text.plain_word(i - 1) && i > floor) start = i - 1;
     if (start == i) return 0;
@@ -227,8 +117,11 @@ class SourceFinder {
   int unknown_with_head_first(int i) {
     const Match head = text.match(Role::law, i);
     if (!head || keyword(i) || text[head.end].opens_sentence || starts_citation(head.end)) return 0;
-    if (text.start_of(Role::same, i) < i || text.start_of(Role::self, i) < i || text.match(Role::same, head.end)) return 0;
-    const int first = text.match(Role::of, head.end) ? text.skip_articles(text.skip(Role::of, head.end)) : head.end;
+    if (text.start_of(Role::same, i) < i || text.start_of(Role::self, i) < i ||
+        text.match(Role::same, head.end))
+      return 0;
+    const int first =
+        text.match(Role::of, head.end) ? text.skip_articles(text.skip(Role::of, head.end)) : head.end;
     const bool in_capitals = text.capitalised(i) && text.capitalised(first);
     int end = text[first].number() ? first + 1 : words_end(head.end, in_capitals);
     if (end == head.end || text.match(Role::document, first)) return 0;
@@ -249,7 +142,8 @@ class SourceFinder {
       const bool bracketed = text[source.end].is('(');
       const Match approved = text.match(Role::approved, text.skip(',', source.end));
       if (!bracketed && !approved) return;
-      form = patterns.match(text, bracketed ? text.skip('(', source.end + 1) : text.skip_articles(approved.end));
+      form =
+          patterns.match(text, bracketed ? text.skip('(', source.end + 1) : text.skip_articles(approved.end));
       if (!form || form.kind != FormKind::instrument) return;
       if (bracketed) form.end = text.skip(')', form.end);
       if (approved) source.unknown_name_end = 0;
@@ -264,12 +158,8 @@ class SourceFinder {
     return floor = source.end;
   }
 
-  const Text& text;
-  const Patterns& patterns;
-  const Gazetteer& gazetteer;
   Scan& scan;
   Coverage coverage;
-  int floor = 0;  // the end of the last thing found
 };
 
 }  // namespace

@@ -23,7 +23,8 @@ Text::Text(std::u32string_view text, const Vocabulary& vocabulary)
   for (int i = 1; i < size(); ++i) {  // "Sch. Pt. I" is one sentence
     const Token& before = tokens_[i - 1];
     if (!tokens_[i].opens_sentence || !tokens_[i].dot || before.text.size() > 4 || before.dotted()) continue;
-    for (Role role : {Role::article, Role::articles, Role::attachment, Role::part, Role::parts, Role::division}) {
+    for (Role role :
+         {Role::article, Role::articles, Role::attachment, Role::part, Role::parts, Role::division}) {
       if (match(role, i - 1).end == i) tokens_[i].opens_sentence = false;
     }
   }
@@ -37,8 +38,9 @@ void Text::detect_languages() {
     // "ET" and "CE" are statutes, "a)" is a label and "c.c." is no word of any language.
     const bool abbreviation = token.text.size() <= 3 && token.word() &&
                               ((token.all_capitals() && !shouts_ && !token.opens_sentence) ||
-                               (i > 0 && !tokens_[i - 1].word() && ends_clause(i + 1)));
-    const bool keyword = phrases_[i]->plays(Role::part) && token.text.size() <= 4 && (*this)[i + 1].number();  // "para 5"
+                               (!(*this)[i - 1].word() && ends_clause(i + 1)) || token.dotted());
+    const bool keyword =
+        phrases_[i]->plays(Role::part) && token.text.size() <= 4 && (*this)[i + 1].number();  // "para 5"
     if (abbreviation || keyword || (token.letter() && (token.dot || (*this)[i + 1].dot))) continue;
     const Languages voters = phrases_[i]->common_in;
     for (Languages rest = voters; rest; rest &= rest - 1) {
@@ -103,7 +105,8 @@ Numeral Text::number_in_words(int i) const {
   for (;; i = end) {
     const Match word = match(Role::number, end ? skip(Role::joiner, i) : i);
     if (!word) break;
-    if (!std::isdigit(static_cast<unsigned char>((*word.value)[0]))) return end ? Numeral{} : Numeral{word.end, *word.value};  // "único"
+    if (!std::isdigit(static_cast<unsigned char>((*word.value)[0])))
+      return end ? Numeral{} : Numeral{word.end, *word.value};  // "único"
     const int value = std::stoi(*word.value);
     if (value == 1000 && !thousands) {
       thousands = std::max(rest, 1) * 1000, rest = 0, room = 1000;

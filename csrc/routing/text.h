@@ -1,6 +1,8 @@
 // One question as tokens, read through the vocabulary of the language that it is written in.
 #pragma once
 
+#include <algorithm>
+
 #include "routing/vocabulary.h"
 
 namespace legalrag::routing {

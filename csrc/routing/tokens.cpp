@@ -19,11 +19,31 @@ char plain(char32_t c) {
     case '\n': return '\n';
     case '[': return '(';
     case ']': return ')';
-    case '*': case 0xAD: case 0x2060: case 0xFEFF: return kIgnored;
-    case '"': case '_': case 0xAB: case 0xBB: case 0x201C: case 0x201D: case 0x201E: return ' ';
-    case 0x85: case 0xA0: case 0x202F: case 0x205F: case 0x3000: case 0xA1: return ' ';
-    case '`': case 0xB4: case 0x2018: case 0x2019: case 0x2BC: return '\'';
-    case 0xAA: case 0xB0: case 0xBA: return kOrdinal;
+    case '*':
+    case 0xAD:
+    case 0x2060:
+    case 0xFEFF: return kIgnored;
+    case '"':
+    case '_':
+    case 0xAB:
+    case 0xBB:
+    case 0x201C:
+    case 0x201D:
+    case 0x201E: return ' ';
+    case 0x85:
+    case 0xA0:
+    case 0x202F:
+    case 0x205F:
+    case 0x3000:
+    case 0xA1: return ' ';
+    case '`':
+    case 0xB4:
+    case 0x2018:
+    case 0x2019:
+    case 0x2BC: return '\'';
+    case 0xAA:
+    case 0xB0:
+    case 0xBA: return kOrdinal;
     case 0xA7: return '$';  // §
     case '$': return '%';
     case 0xBF: return '^';  // ¿

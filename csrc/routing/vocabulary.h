@@ -12,9 +12,41 @@ namespace legalrag::routing {
 
 // docs/routing.md says what each role means.
 enum class Role : std::uint8_t {
-  common, article, articles, attachment, part, parts, division, prefix, suffix, number, joiner, ordinal,
-  month, of, the, also, to, with, scope, its, document, law, law_last, same, self, approved, place,
-  negation, contrast, except, follow_up, past, yes, ending,
+  common,
+  article,
+  articles,
+  attachment,
+  part,
+  parts,
+  division,
+  prefix,
+  suffix,
+  number,
+  joiner,
+  ordinal,
+  month,
+  of,
+  the,
+  also,
+  to,
+  with,
+  scope,
+  its,
+  document,
+  law,
+  law_last,
+  same,
+  self,
+  approved,
+  place,
+  negation,
+  contrast,
+  except,
+  follow_up,
+  past,
+  yes,
+  about,
+  ending,
 };
 
 using Languages = std::uint32_t;  // one bit for each
@@ -37,7 +69,8 @@ struct Phrase {
 class Vocabulary {
  public:
   // Throws std::invalid_argument for an unknown role.
-  void add(const std::string& role, Languages languages, std::u32string_view phrase, const std::string& value);
+  void add(const std::string& role, Languages languages, std::u32string_view phrase,
+           const std::string& value);
 
   const Phrase* find(Hash hash) const {
     const auto found = phrases_.find(hash);

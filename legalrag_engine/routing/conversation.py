@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 from legalrag_engine._native import Scan
 from legalrag_engine.errors import InputError
 from legalrag_engine.law.numbering import fold
-from legalrag_engine.results.route import Refusal, Route
+from legalrag_engine.results.route import Candidate, Refusal, Route
 from legalrag_engine.routing.forms import forms
-from legalrag_engine.routing.index import OWN, Target
 from legalrag_engine.routing.instruments import Identity, Resolver
 from legalrag_engine.routing.mentions import article_of
-from legalrag_engine.routing.reading import Setting
+from legalrag_engine.routing.owners import Setting
+from legalrag_engine.routing.targets import OWN, Target
 
 Context = str | Sequence[str | Mapping[str, Any]] | None
 _TURNS_READ = 12
@@ -81,32 +81,32 @@ def chosen_by(
     text: str, scan: Scan, named: Sequence[Identity], asking: Refusal, resolver: Resolver
 ) -> Target | None:
     """The instrument that this turn picks, if it is a reply to `asking` and no new question."""
-    offered = [target_of(resolver, candidate.instrument) for candidate in asking.candidates]
     cited = {article_of(item.series, item.number) for group in scan.groups for item in group.provisions}
     if cited - {asking.article} or scan.content_words > (0 if "?" in text or cited else 2):
         return None
-    if named:
-        targets = named[0].targets if len(named) == 1 else ()
-        if named[0].status == "ambiguous":
-            targets = [t for t in offered if any(t.instrument == other.instrument for other in targets)]
-        return targets[0] if len(targets) == 1 and named[0].status in ("bound", "ambiguous") else None
-    if scan.choice:
-        return offered[scan.choice - 1] if scan.choice <= len(offered) else None
-    if not scan.content_words:
-        return offered[0] if scan.agrees and len(offered) == 1 else None
-    if scan.negates:
+    if len(named) > 1 or (scan.negates and not (named and any(source.excluded for source in scan.sources))):
         return None
-    words = set(_WORD.findall(fold(text)))  # "el de comercio", "the Spanish one"
-    matching = [
-        target
-        for target, candidate in zip(offered, asking.candidates, strict=True)
-        if len(
-            words
-            & {
-                *_WORD.findall(fold(candidate.label)),
-                *map(fold, forms().place_names(target.region or target.jurisdiction)),
-            }
-        )
-        >= scan.content_words
-    ]
-    return matching[0] if len(matching) == 1 else None
+    if named and named[0].status == "bound":
+        return named[0].targets[0]
+    offered = list(asking.candidates)
+    if named and named[0].status == "ambiguous":
+        offered = [
+            c for c in offered if any(c.instrument == target.instrument for target in named[0].targets)
+        ]
+    elif scan.sources:  # "el Real Decreto Legislativo"
+        wording = fold(text[scan.sources[0].start : scan.sources[0].end])
+        offered = [candidate for candidate in offered if wording in fold(candidate.label)]
+    elif scan.choice:
+        offered = offered[scan.choice - 1 : scan.choice]
+    elif scan.content_words:  # "el de comercio", "the Spanish one"
+        words = set(_WORD.findall(fold(text)))
+        offered = [c for c in offered if len(words & _describing(c, resolver)) >= scan.content_words]
+    elif not scan.agrees:
+        return None
+    return target_of(resolver, offered[0].instrument) if len(offered) == 1 else None
+
+
+def _describing(candidate: Candidate, resolver: Resolver) -> set[str]:
+    record = resolver.record(candidate.instrument)
+    places = forms().place_names(record.region or record.jurisdiction)
+    return {*_WORD.findall(fold(candidate.label)), *map(fold, places)}

@@ -9,7 +9,7 @@ from legalrag_engine.law import Corpus, Instrument, instrument_state
 from legalrag_engine.law.numbering import fold
 from legalrag_engine.results.route import Status
 from legalrag_engine.routing.forms import forms
-from legalrag_engine.routing.index import ALIAS, LOOSE, OWN, SECONDARY, Target, unpacked
+from legalrag_engine.routing.targets import ALIAS, LOOSE, OWN, SECONDARY, Target, unpacked
 
 MOST_CANDIDATES = 5
 _TITLE_WORD = re.compile(r"[^\W\d]{4,}")

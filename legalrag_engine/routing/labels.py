@@ -28,10 +28,6 @@ def label(
     return style.citation.format(provision=provision, instrument=name)
 
 
-def instrument_label(instrument: Instrument, language: str | None = None) -> str:
-    return label(instrument, None, language)
-
-
 def is_plain_article(article: str) -> bool:
     """False for "schedule 2" and the like."""
     return not article[:1].islower() or " " not in article

@@ -6,12 +6,14 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from legalrag_engine.law import Corpus, Finding, Instrument, Provision, instrument_state
-from legalrag_engine.law.numbering import sort_key
+from legalrag_engine.law.numbering import ENACTING, SOLE, sort_key
 from legalrag_engine.results.route import Citation, CitedVersion, Refusal, Span, Status
 from legalrag_engine.routing.forms import forms
 from legalrag_engine.routing.labels import PLAIN, is_plain_article, label
 from legalrag_engine.routing.messages import Messages
 from legalrag_engine.routing.paths import Path, locate, siblings
+
+_SOLE_ENACTING = f"{ENACTING} {SOLE}"  # the one article of a decree that approves a consolidated text
 
 
 class Asked(NamedTuple):
@@ -46,6 +48,12 @@ class Binder:
         span, article, path, _ = cited
         assert article is not None
         outcome, version = finding = self.find(instrument.id, article, asked.iso_day, asked.language)
+        if (
+            outcome == "no_such_provision"
+            and article == SOLE
+            and self.exists(instrument, _SOLE_ENACTING, asked)
+        ):
+            return self.bind(instrument, cited._replace(article=_SOLE_ENACTING), asked)
         if outcome != "in_force" or version is None:
             return self._absent(instrument, cited, asked, finding)
         text = version.text

@@ -1,9 +1,6 @@
 """Turns the scan of one question into a Route."""
 
-from collections.abc import Mapping, Sequence
 from functools import cached_property
-from itertools import islice
-from typing import NamedTuple
 
 from legalrag_engine._native import Group, Numbered, Scan, Source
 from legalrag_engine.law import Instrument
@@ -11,33 +8,21 @@ from legalrag_engine.law.numbering import sort_key
 from legalrag_engine.results.route import Candidate, Citation, Refusal, Route, Scope, Span, Status
 from legalrag_engine.routing.assembly import assemble
 from legalrag_engine.routing.forms import forms
-from legalrag_engine.routing.index import Target
-from legalrag_engine.routing.instruments import MOST_CANDIDATES, Identity, Resolver
+from legalrag_engine.routing.instruments import Identity, Resolver
 from legalrag_engine.routing.labels import PLAIN, label
 from legalrag_engine.routing.mentions import (
-    DOUBTED,
     DOCUMENT,
     NOBODY,
-    OTHER,
-    SAME,
-    SELF,
     article_of,
     path_of,
 )
 from legalrag_engine.routing.messages import numbered
+from legalrag_engine.routing.owners import Owners, Setting
 from legalrag_engine.routing.provisions import Asked, Binder, Cited
+from legalrag_engine.routing.targets import Target
 
 _LONGEST_LINK = 30  # characters between a provision and its instrument, for one span to cover both
 _LONGEST_QUOTE = 120
-
-
-class Setting(NamedTuple):
-    """What is known from outside the question."""
-
-    topic: Sequence[Target] = ()  # the instruments of the last turn that named any
-    article: str | None = None  # the one article of that turn
-    home: bool = False  # the text is part of the topic itself
-    choices: Mapping[int, Target] = {}  # the user's replies, by the start of the mention
 
 
 class Reading:
@@ -53,13 +38,12 @@ class Reading:
         self._resolver, self._binder = resolver, binder
         self._scan, self._asked, self._setting = scan, asked, setting
         self._identities = identities  # of each source; None for one that does not count
-        self._named: dict[str, Target] = {}
-        self._first_other = len(asked.text)  # where an instrument outside the topic is first named
+        self._owners = Owners(resolver, binder, asked, setting)
         self._citations: list[Citation] = []
         self._refused: list[Refusal] = []
         self._excluded: list[Scope] = []
         self._last_owner = NOBODY
-        self._ranges: set[tuple[str, str, str]] = set()
+        self._inside_ranges: dict[tuple[str, bool], set[str]] = {}  # overlapping ranges list each once
 
     def route(self) -> Route:
         scan, identities = self._scan, self._identities
@@ -67,19 +51,12 @@ class Reading:
             if source.decision:
                 self._refuse("out_of_coverage", (source.start, source.end), "decision")
             elif identity := identities[index]:
-                self._note(source, identity)
+                self._owners.note(source, identity)
                 if not source.owns and not source.weak and not self._repeats(index):
                     self._whole(source, identity)
         for group in scan.groups:
             self._group(group)
         return assemble(self._asked, self._citations, self._refused, self._excluded)
-
-    def _note(self, source: Source, identity: Identity) -> None:
-        target = identity.targets[0] if identity.status == "bound" else None
-        if target and not source.excluded:
-            self._named.setdefault(target.instrument, target)
-        if not target or all(target.instrument != other.instrument for other in self._setting.topic):
-            self._first_other = min(self._first_other, source.start)
 
     def _repeats(self, index: int) -> bool:
         """The second name in "Ley Orgánica 10/1995, del Código Penal"."""
@@ -98,16 +75,18 @@ class Reading:
             self._unidentified(identity, Cited(span), source)
         else:
             # "¿Y en la LGT?" asks for the same article of another instrument.
-            same = self._scan.follows_up and not self._scan.content_words and not self._scan.groups
+            same = self._scan.follows_up and not (
+                self._scan.content_words or self._scan.groups or self._scan.choice
+            )
             self._bind(identity.targets[0], Cited(span, self._setting.article if same else None))
 
     def _group(self, group: Group) -> None:
         if group.owner == DOCUMENT:
             return
         source = self._scan.sources[group.owner] if group.owner >= 0 else None
-        identity = self._identities[group.owner] if source else self._unstated_owner(group)
+        identity = self._identities[group.owner] if source else self._owners.unstated(group)
         if source and group.inferred and self._setting.home:
-            identity = self._home_or(identity, group.provisions[0])
+            identity = self._owners.home_or(identity, group.provisions[0])
         if group.optional and not identity:
             return
         last = group.provisions[-1]
@@ -126,7 +105,13 @@ class Reading:
                 self._division(identity, Cited((start, end)), group, source)
             elif article := article or self._setting.article or "":
                 cited = Cited((start, end), article, path_of(item), item.dotted)
-                self._member(identity or self._bare(group, article), cited, item, group, source)
+                self._member(
+                    identity or self._owners.bare(group, article, self._scan.languages),
+                    cited,
+                    item,
+                    group,
+                    source,
+                )
 
     def _division(self, identity: Identity | None, cited: Cited, group: Group, source: Source | None) -> None:
         """A part or a chapter stands for its instrument, unless an article within it is cited too."""
@@ -141,54 +126,6 @@ class Reading:
     def _owners_of_articles(self) -> set[int]:
         return {group.owner for group in self._scan.groups if group.provisions[0].number}
 
-    def _unstated_owner(self, group: Group) -> Identity | None:
-        setting = self._setting
-        if chosen := setting.choices.get(group.start):
-            return Identity("bound", (chosen,))
-        if setting.home:
-            inherits = group.owner in (NOBODY, SELF, DOUBTED)
-            if inherits and self._first_other < group.start:
-                return self._quoted_instrument(group) or Identity("bound", setting.topic)
-        else:
-            inherits = group.owner in (NOBODY, SELF, SAME) and group.start < self._first_other
-        if not inherits or not setting.topic:
-            return None
-        return Identity("bound" if len(setting.topic) == 1 else "ambiguous", setting.topic)
-
-    def _quoted_instrument(self, group: Group) -> Identity | None:
-        """A statute that quotes another cites that one's articles bare. It shows where it has no such article itself."""
-        article = article_of(group.provisions[0].series, group.provisions[0].number)
-        home = self._resolver.record(self._setting.topic[0].instrument)
-        if not article or not home.would_list(article) or self._binder.exists(home, article, self._asked):
-            return None
-        named = islice(self._named.values(), MOST_CANDIDATES)
-        holders = [
-            t for t in named if self._binder.exists(self._resolver.record(t.instrument), article, self._asked)
-        ]
-        return Identity("bound" if len(holders) == 1 and "-" in article else "ambiguous", holders)
-
-    def _home_or(self, identity: Identity | None, item: Numbered) -> Identity | None:
-        """In a statute, "article 5 and article 6 of the other Act" may leave article 5 at home."""
-        home = self._setting.topic[0]
-        article = article_of(item.series, item.number)
-        record = self._resolver.record(home.instrument)
-        if record.would_list(article) and not self._binder.exists(record, article, self._asked):
-            return identity
-        if identity and identity.status == "bound" and identity.targets[0].instrument != home.instrument:
-            other = self._resolver.record(identity.targets[0].instrument)
-            if not other.would_list(article) or self._binder.exists(other, article, self._asked):
-                return Identity("ambiguous", (home, identity.targets[0]))
-        return Identity("bound", (home,)) if identity and identity.status == "bound" else identity
-
-    def _bare(self, group: Group, article: str) -> Identity:
-        found = self._resolver.holders(article, self._scan.languages)
-        doubt = group.owner in (OTHER, DOUBTED) or self._first_other < len(self._asked.text)
-        if not doubt and not self._setting.topic:
-            return found
-        likely = islice(self._named.values(), MOST_CANDIDATES)
-        ranked = {t.instrument: t for t in (*likely, *self._setting.topic, *found.targets)}
-        return Identity("ambiguous", list(ranked.values())[:MOST_CANDIDATES])
-
     def _member(
         self, identity: Identity, cited: Cited, item: Numbered, group: Group, source: Source | None
     ) -> None:
@@ -202,12 +139,11 @@ class Reading:
         first, last = self._range(instrument, cited, item)
         articles = [first]
         if last:
-            if (instrument.id, first, last) not in self._ranges:  # or repeating it would take quadratic time
-                self._ranges.add((instrument.id, first, last))
-                inside = self._binder.between(instrument, _in_series(target, first), _in_series(target, last))
-                articles += [
-                    a.removeprefix(f"{target.series} ") for a in inside if self._stands(instrument, a)
-                ]
+            listed = self._inside_ranges.setdefault((instrument.id, excluded), set())
+            inside = self._binder.between(instrument, _in_series(target, first), _in_series(target, last))
+            inside = [article for article in inside if article not in listed]
+            listed.update(inside)
+            articles += [a.removeprefix(f"{target.series} ") for a in inside if self._stands(instrument, a)]
             articles.append(last)
         if excluded:
             if not cited.path:

@@ -20,8 +20,9 @@ from legalrag_engine.routing.dates import given_date, stated_date
 from legalrag_engine.routing.forms import forms
 from legalrag_engine.routing.instruments import Identity, Resolver
 from legalrag_engine.routing.messages import messages
+from legalrag_engine.routing.owners import Setting
 from legalrag_engine.routing.provisions import Asked, Binder
-from legalrag_engine.routing.reading import Reading, Setting
+from legalrag_engine.routing.reading import Reading
 
 _NO_SETTING = Setting()
 
