@@ -40,7 +40,10 @@ class ProvisionFinder : PathReader {
     // The "s" of "client's 3 claims" and of "U.S. 12".
     if (!keyword || (text[i].letter() && (text[i].apostrophe || (text[i].dotted() && text[i - 1].letter()))))
       return false;
-    if (coded(i)) return false;
+    // "DA" and "D.A." are provisions; "da" is a word.
+    const bool plain_word =
+        series && keyword.end == i + 1 && text[i].text.size() == 2 && !text[i].all_capitals();
+    if (coded(i) || (plain_word && !text[i + 1].dot && !text[i + 1].ordinal)) return false;
     int at = text.skip('/', text.skip(':', keyword.end));
     if (const Match sign = text.match(Role::part, at); sign && *sign.value == "number") at = sign.end;
     const Numeral number =
@@ -50,7 +53,10 @@ class ProvisionFinder : PathReader {
     if (!number && (!series || !phrase || text[i].text.size() <= 2)) return false;
     if (text[at].number() && text[at + 1].is('/') && text[at + 2].year() && free(at + 2))
       return false;  // "Reg. 5/2020"
-    group.optional = !number;
+    // "R1" and "ping -r 1" need an instrument, and "Schedule 2019" is no number of one.
+    if (series && text[at].year()) return false;
+    group.optional = !number || (text[i].letter() && !text[at].dot &&
+                                 (text[i].capitalised || text[i - 1].is('-')) && text.match(Role::prefix, i));
     group.provisions.push_back({i, number ? number.end : keyword.end, *keyword.value, number.text});
     number ? read_list(group, bool(several) || series) : void(read_path(group));
     if (!series) move_into_attachment(group);
@@ -104,6 +110,8 @@ class ProvisionFinder : PathReader {
       return false;
     if (text.start_of(Role::the, i) < i || text[i + 1].is('-') || text.match(Role::suffix, i + 1))
       return true;
+    if (text[i + 1].dotted() && text[name].text.size() <= 3 && text[name].all_capitals())
+      return false;  // "a 3.65 ERA"
     return name == end && (!source.weak || text[name + 1].dotted()) &&
            (!text[i].year() || !text[i - 1].word() || text[name].text.size() <= 4);
   }

@@ -68,8 +68,8 @@ class SourceFinder : NameReader {
 
   Source named(int i, const NameMatch& name) const {
     Source source{.start = i, .end = name.end, .entry = name.entry};
-    const bool stands_out =
-        text.capitalised(i) && text[i].text.size() >= 3 && (text[i].capitals > 1 || !text[i].opens_sentence);
+    const bool stands_out = text.capitalised(i) && text[i].text.size() >= 3 &&
+                            (text[i].capitals > 1 || (text[i].text.size() > 5 && !text[i].opens_sentence));
     source.weak = name.weak && !stands_out;
 
     const int head = text[name.end - 1].year() ? name.end - 2 : name.end - 1;
@@ -110,7 +110,8 @@ class SourceFinder : NameReader {
     if (start == i) return 0;
     end = year_end(end);
     Source source = unknown(start, std::max(end, longer_title_end(end)));
-    source.weak = !dated && !(text.capitalised(i) && (i - start > 1 || !text[start].opens_sentence));
+    source.weak = !dated && !(*head.value == "firm" && text.capitalised(i) &&
+                              (i - start > 1 || !text[start].opens_sentence));
     return add(source);
   }
 
@@ -127,7 +128,7 @@ class SourceFinder : NameReader {
     if (end == head.end || text.match(Role::document, first)) return 0;
     if (const NameMatch inner = name_at(first)) end = std::max(end, inner.end);
     Source source = unknown(i, end);
-    source.weak = !in_capitals;
+    source.weak = !in_capitals || !(*head.value == "firm" || (*head.value == "titled" && first > head.end));
     read_date_after(source);
     return add(source);
   }

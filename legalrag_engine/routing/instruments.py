@@ -66,6 +66,16 @@ class Resolver:
             return self._check_name(found, source, text)
         return found or Identity("instrument_not_found", _held(numbered)[:MOST_CANDIDATES])
 
+    def is_stray(self, source: Source, text: str, languages: int) -> bool:
+        """Three capitals from another language's law, with no article: "the CDC" is no commercial code."""
+        if source.end - source.start > 3 or not languages or not text[source.start : source.end].isupper():
+            return False
+        spoken = [
+            self._spoken.get(target.jurisdiction, 0)
+            for target in unpacked(self._gazetteer.values(source.entry))
+        ]
+        return bool(spoken) and all(each and not each & languages for each in spoken)
+
     def holders(self, article: str, languages: int) -> Identity:
         """The collision index. A bare number binds only if it could not be anything else."""
         everywhere = unpacked(self._gazetteer.find(f"article {article}"))

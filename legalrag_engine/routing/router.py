@@ -143,7 +143,8 @@ class Router:
         languages = scan.languages or self._forms.bits.get(language or "", 0)
         identities: list[Identity | None] = []
         for source in scan.sources:
-            if source.decision or (source.weak and not source.owns):
+            idle = not source.owns and (source.weak or self._resolver.is_stray(source, text, scan.languages))
+            if source.decision or idle:
                 identities.append(None)
             elif setting.choices and source.start in setting.choices:
                 identities.append(Identity("bound", (setting.choices[source.start],)))
