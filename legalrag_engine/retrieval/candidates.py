@@ -15,6 +15,7 @@ from legalrag_engine.retrieval.stores.lancedb import where
 
 BY_WORDS = 400
 BY_MEANING = 30
+OPENING_PASSAGES = 3
 # A language is not searched by words if they are less likely in it than in the best by this logarithm.
 LANGUAGE_MARGIN = 8
 
@@ -48,7 +49,10 @@ class CandidateFinder:
             language = max((query.likelihood - likeliest) / LANGUAGE_MARGIN, -1)
             if query.matches and language > -1:
                 rows += table.matching(list(query.matches), clause, max(BY_WORDS, at_least))
-            if vector is not None:
+            overview = filter is not None and not query.weights  # it asks about the instrument itself
+            if overview:
+                rows += table.admitted(clause, OPENING_PASSAGES)
+            elif vector is not None:
                 rows += table.nearest(vector, clause, BY_MEANING)
             if cited:
                 rows += table.admitted(clause, max(BY_WORDS, at_least))
@@ -58,7 +62,7 @@ class CandidateFinder:
                     cosine = 0.0 if vector is None else float(vector @ row["vector"])
                     signals = signals_of(query, row, language)
                     candidates[*key, code, row["start"]] = Candidate(
-                        row, code, signals, cosine, key in cited, len(query.weights)
+                        row, code, signals, cosine, overview or key in cited, len(query.weights)
                     )
         return list(candidates.values())
 

@@ -15,11 +15,11 @@ RELATIVE_MATCH = 0.6
 
 class Query:
     def __init__(self, question: str, language: str, vocabulary: Vocabulary, names: str = "") -> None:
-        """The words of `names` are left out, unless the question has no others."""
+        """The words of `names` are left out."""
         analyzer = Analyzer(language)
         terms = list(dict.fromkeys(analyzer.terms(question).split()))
         ignored = set(analyzer.terms(names).split())
-        terms = [term for term in terms if term not in ignored] or terms
+        terms = [term for term in terms if term not in ignored]
         families = {term: _family(term, vocabulary) for term in terms}
         counts = {
             term: sum(match**2 * vocabulary.counts[relative] for relative, match in family.items())

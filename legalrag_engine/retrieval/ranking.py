@@ -9,27 +9,26 @@ from legalrag_engine.retrieval.candidates import Candidate
 from legalrag_engine.retrieval.signals import Signals
 
 WEIGHTS = Signals(
-    coverage=9.7,
-    wording=-7.0,
-    heading=-1.9,
-    opening=5.4,
-    implied_heading=5.4,
+    coverage=9.1,
+    wording=-6.2,
+    heading=-2.2,
+    opening=4.9,
+    implied_heading=5.3,
     above=3.1,
-    title=3.6,
-    pairs=1.7,
-    frequency=11.5,
-    heading_asked=5.4,
-    division_asked=0.8,
+    title=3.2,
+    pairs=1.9,
+    frequency=11.1,
+    heading_asked=5.5,
+    division_asked=0.9,
     subject_asked=1.9,
-    has_heading=-1.9,
-    length=3.3,
-    article=6.1,
-    inserted=-1.7,
-    statute=5.7,
-    instrument_size=-0.8,
-    language=4.3,
+    has_heading=-1.6,
+    length=3.1,
+    article=5.8,
+    inserted=-1.4,
+    statute=5.6,
+    language=4.2,
 )
-COMPANY_WEIGHT = 0.4
+COMPANY_WEIGHT = 0.3
 COSINE_WEIGHT = 5.0
 MAXSIM_WEIGHT = 10.0
 

@@ -36,7 +36,6 @@ class Signals(NamedTuple):
     article: float  # not a recital, an annex or a transitional provision
     inserted: float  # "31 bis" mostly refines "31"
     statute: float
-    instrument_size: float
     language: float
 
 
@@ -65,7 +64,6 @@ def signals_of(query: Query, row: Mapping[str, Any], language: float) -> Signals
         article=bool(_ARTICLE.match(row["article"])),
         inserted=row["article"][-1].isalpha(),
         statute=row["statute"],
-        instrument_size=math.log(row["articles"]) / 5,
         language=language,
     )
 

@@ -71,6 +71,11 @@ def test_the_name_of_the_filtered_instrument_is_not_searched_for(searcher):
     assert found(hits) == [("lights", "2")]
 
 
+def test_a_question_about_the_instrument_itself_gets_its_opening(searcher):
+    hits = searcher.search("Summarise the Harbours Act", filter=StatuteFilter.of("harbours"))
+    assert found(hits) == [("harbours", number) for number in "123"]
+
+
 def test_a_cited_article_is_returned_whatever_the_words(searcher):
     assert found(searcher.search("explain it", filter=StatuteFilter.of("molinos", "1"))) == [("molinos", "1")]
 

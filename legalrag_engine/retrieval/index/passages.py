@@ -21,7 +21,6 @@ COLUMNS = {
     "start": "int32",
     "end": "int32",
     "position": "int32",  # among the articles of its chapter or section
-    "articles": "int32",  # in its instrument
     "statute": "bool",
     # Five lines: its heading, its division, the divisions above that, the title, its text.
     # The wording itself stays in the corpus.
@@ -57,10 +56,8 @@ class Passage(NamedTuple):
 
 
 def passages(corpus: Corpus, instrument: Instrument) -> Iterator[Passage]:
-    provisions = list(corpus.provisions(instrument.id))
-    articles = len({provision.article for provision in provisions})
     divisions: dict[tuple[str, ...], dict[str, int]] = {}
-    for provision in provisions:
+    for provision in corpus.provisions(instrument.id):
         positions = divisions.setdefault(provision.division, {})
         title = instrument.title(provision.language)
         columns = {
@@ -68,7 +65,6 @@ def passages(corpus: Corpus, instrument: Instrument) -> Iterator[Passage]:
             "article": provision.article,
             **_period(instrument, provision),
             "position": positions.setdefault(provision.article, len(positions)),
-            "articles": articles,
             "statute": _is_statute(instrument, provision.article),
         }
         for start, end in _spans(provision.text or ""):
