@@ -126,6 +126,8 @@ def _dated(provision: Provision, edition: Edition) -> Provision:
 
 
 def _overlay(older: list[Provision], newer: list[Provision], follows: bool) -> list[Provision]:
+    for version in newer if older else ():
+        version.division = version.division or older[-1].division  # some formats leave the divisions out
     start = newer[0].in_force_from
     kept = [version for version in older if start and (version.in_force_from or "") < start]
     if not kept or not start:
