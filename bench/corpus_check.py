@@ -5,6 +5,7 @@ paragraph under a heading is looked for in the corpus:
 
     lost       in no provision, heading, division or note of the instrument
     misplaced  only under another article's number
+    cut_short  in the signatures, an annex or unnumbered text, although the next article follows it
     set_apart  in the signatures, an annex, a division's title or unnumbered text after the article
     quoted     under a heading that the corpus took for another law's, inside an amendment's quotation marks
 """
@@ -13,6 +14,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 from lxml import etree
@@ -25,9 +27,12 @@ _SPANISH = re.compile(
     r"(?i)##### (?:art[ií]culo|art\.|disposici[oó]n (adicional|transitoria|derogatoria|final)) ?(.*)"
 )
 _ITALIAN = re.compile(r"\W*(?:Codice Penale-a|A)rt\. ?(\d+(?:/\d+)?(?:[- ][a-z]{3,})?(?:\.\d)?)\W*")
-_SUFFIX = r"(bis|ter|qu[aá]ter|[a-z]+ies)\b"
+_SUFFIX = r"([bB]is|ter|qu[aá]ter|[a-z]+ies)\b"
 _SPELLINGS = {
+    "Bis": "bis",
+    "quindecies": "quinquiesdecies",
     "nonies": "novies",
+    "sexties": "sexies",
     "quáter": "quater",
     "noniesdecies": "undevicies",
     "noviesdecies": "undevicies",
@@ -43,6 +48,7 @@ class Tally:
     lost: int = 0
     misplaced: int = 0
     quoted: int = 0
+    cut_short: int = 0
     set_apart: int = 0
     examples: list[str] = field(default_factory=list)
 
@@ -115,24 +121,27 @@ def _compare(
 ) -> None:
     numbered: dict[str, str] = defaultdict(str)  # what the corpus holds under each number, in any series
     quotations = []
+    titles: dict[str, None] = {}
     apart: dict[str, None] = {}
     for key in corpus.articles(instrument):
         version = corpus.versions(instrument, key)[-1]
         held = letters(f"{version.heading or ''}{version.text or ''}{version.notes or ''}")
-        apart |= dict.fromkeys(map(letters, version.division))
+        titles |= dict.fromkeys(map(letters, version.division))
         number = re.sub(
             r"^(enacting |preleggi |(annex|text) .+? (article |(?=disp)))?(disposición )?| \(\d+\)$", "", key
         )
         if re.match(r"preamble|closing|unnumbered|annex|disposizione", number):
-            apart[letters(version.heading or "") + held] = None
+            apart[letters(version.text or "")] = None
+            titles[letters(f"{version.heading or ''}{version.notes or ''}")] = None
         else:
             numbered[number] += held
             if "«" in (version.text or "") and "»" in version.text:
                 quotations.append(letters(version.text[version.text.index("«") : version.text.rindex("»")]))
     elsewhere, everywhere = "".join(apart), "".join(numbered.values())
-    quoted = "".join(quotations)
+    quoted, titled = "".join(quotations), "".join(titles)
     tally.files += 1
-    for number, lines in stretches:
+    for (number, lines), (following, _) in pairwise([*stretches, (None, [])]):
+        inner = bool(number and number.isdigit() and following == str(int(number) + 1))
         tally.articles += number is not None
         own = numbered.get(number or "", "")
         for line in lines:
@@ -140,8 +149,10 @@ def _compare(
             tally.paragraphs += bool(text)
             if text in own:
                 continue
-            if text in elsewhere or _is_label(line):
+            if text in titled or _is_label(line) or (text in elsewhere and not inner):
                 tally.set_apart += number is not None
+            elif text in elsewhere:
+                tally.fault("cut_short", f"{instrument} {number}", line)
             elif text not in everywhere:
                 tally.fault("lost", f"{instrument} {number}", line)
             elif number is not None and text in quoted:
@@ -153,5 +164,5 @@ def _compare(
 def _is_label(line: str) -> bool:
     """A line that the corpus turns into a key, such as `ANEXO II` or an article heading left unmarked."""
     return len(line) < 300 and bool(
-        re.match(r"(?i)[#\s]*(ane[xj]o|art[ií]culo|art\.|disposici[oó]n|[IVX]+\s*$)", line)
+        re.match(r"(?i)[#\s]*(ane[xj]o|annex|art[ií]culo|art\.|disposici[oó]n|[IVX]+\s*$)", line)
     )

@@ -63,7 +63,7 @@ def canonical_number(written: str) -> str | None:
 def _with_suffixes(number: str, tokens: list[str]) -> str | None:
     for token in tokens:
         stem, _, last = number.rpartition(" ")
-        if token in LATIN_SUFFIXES or token == "semel":
+        if token in LATIN_SUFFIXES or token == "semel" or token.endswith("cies"):
             if last + token in LATIN_SUFFIXES:  # "vicies bis" is one suffix
                 number = f"{stem} {LATIN_SUFFIXES[last + token]}"
             else:

@@ -65,6 +65,13 @@ def test_a_table_of_contents_holds_no_articles(tmp_path, corpus_of):
     assert corpus.find("faros", "1").version.text == "Regula los faros."
 
 
+def test_a_quoted_heading_opens_no_provision(samples):
+    text = (
+        (samples / "legalize.md").read_text().replace("Los faros imag", "##### «Primero.\n\nLos faros imag")
+    )
+    assert "«Primero." in readers.read("law.md", text.encode())[0].provisions[0].text
+
+
 def test_an_excerpt_denies_no_article(tmp_path, corpus_of):
     (tmp_path / "excerpt.txt").write_text("Ley de Faros\nArtículo 42. El faro es blanco.\n")
     corpus = corpus_of(tmp_path / "excerpt.txt")

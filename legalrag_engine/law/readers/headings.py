@@ -43,6 +43,8 @@ _GROUP = re.compile(r"(?i)disposici[oó]n(?:es)? (adicional|transitoria|derogato
 
 
 def parse_heading(line: str) -> Heading | None:
+    if line.startswith(("«", "“", '"')):
+        return None
     if found := _DISPOSICION.match(line):
         numbers, title = _numbers(line[found.end() :], plural=bool(found[1]))
         if found[1] and not numbers:
