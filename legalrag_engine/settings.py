@@ -13,7 +13,7 @@ DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 DEFAULT_MAX_TOKENS = 512
 FINGERPRINT = "legalrag-engine"  # the `system_fingerprint` of our replies
 # These can weaken the check or show rejected text, so over HTTP they need the operator's leave.
-GUARDED_OPTIONS = ("judge", "verify", "trace", "on_exhausted", "max_rollbacks", "judge_timeout")
+GUARDED_OPTIONS = ("judge", "verify", "trace", "on_exhausted", "max_rollbacks", "judge_timeout", "quote_lock")
 
 Count = Annotated[int, Meta(ge=0)]
 Penalty = Annotated[float, Meta(ge=-2, le=2)]
@@ -28,6 +28,7 @@ class Options(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     max_rollbacks: Count = 8  # in one answer
     on_exhausted: Literal["quote", "mark", "drop"] = "quote"
     judge_timeout: Annotated[float, Meta(gt=0)] = 60.0  # seconds for one verdict
+    quote_lock: bool = True  # a quotation can only go on in the words of a source or of the question
     as_of: date | None = None
     verify: bool = True
     trace: bool = False

@@ -22,7 +22,7 @@ if torch.cuda.is_available():
 
 def write_tiny_model(folder):
     byte_level = pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False)
-    spoken = [byte_level.pre_tokenize_str(text)[0][0] for text in WORDS + BOUNDARIES]
+    spoken = [byte_level.pre_tokenize_str(text)[0][0] for text in [*WORDS, *BOUNDARIES, " «", "»"]]
     tokens = [*spoken, *sorted(byte_level.alphabet())]
     tokenizer = Tokenizer(models.BPE({token: i for i, token in enumerate(tokens)}, merges=[]))
     tokenizer.pre_tokenizer, tokenizer.decoder = byte_level, decoders.ByteLevel()

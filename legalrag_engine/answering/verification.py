@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from legalrag_engine.answering.corrections import Prefix, Rejection, UserTurn, resolve_correction
 from legalrag_engine.answering.grounding import Grounding
 from legalrag_engine.answering.phrases import phrases_in
+from legalrag_engine.answering.prompts import plain
 from legalrag_engine.answering.transcript import Transcript
 from legalrag_engine.decoding.ledger import Ledger
 from legalrag_engine.decoding.messages import Drafted, Ended
@@ -61,8 +62,9 @@ class Verification:
 
     async def run(self, prompt: list[int]) -> AsyncGenerator[Piece, None]:
         transcript = self.transcript
+        watch = bool(self.judge and self.judge.cuts_early)
         with self._ledger.generating(
-            prompt, self.settings.sampling, bool(self.judge and self.judge.cuts_early)
+            prompt, self.settings.sampling, watch_figures=watch, quotable=self._quotable()
         ):
             while not isinstance(turn := await self._ledger.next(), Ended) and await self._decide(*turn):
                 for piece in transcript.take_pieces():
@@ -71,6 +73,14 @@ class Verification:
             transcript.finish_reason = turn.reason
         if self.judge and not (isinstance(turn, Ended) and transcript.sentences):
             self._give_up()
+
+    def _quotable(self) -> list[str]:
+        if not (self.judge and self._options.quote_lock):
+            return []
+        texts = [self._question, *(text for source in self._sources for text in (source.name, source.text))]
+        # A model may write either kind of apostrophe.
+        spellings = (plain(text).replace(*pair) for text in texts for pair in (("’", "'"), ("'", "’")))
+        return list(dict.fromkeys(spellings))
 
     async def _decide(self, drafted: Drafted, finding: Finding) -> bool:
         """Act on one verdict. False ends the answer."""

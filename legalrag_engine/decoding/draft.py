@@ -3,9 +3,10 @@
 from bisect import bisect_right
 from collections import deque
 from collections.abc import Sequence
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 
-from legalrag_engine._native import SentenceScanner
+from legalrag_engine._native import QuoteLock, SentenceScanner
 from legalrag_engine.decoding.messages import Drafted, Ended, Event, FinishReason, Start
 from legalrag_engine.decoding.vocabulary import Vocabulary
 from legalrag_engine.law.number_words import NUMBER_WORDS
@@ -35,6 +36,7 @@ class Draft:
         self._holdback = max(map(len, self._stops), default=1) - 1
         self._end_tokens = frozenset() if start.sampling.ignore_eos else vocabulary.end_tokens
         self._watch_figures = start.watch_figures
+        self._quote_lock = QuoteLock(start.quotable) if start.quotable else None
         self._all_verified = True
         self._earlier_answer: list[int] = []  # kept in earlier epochs, without their corrections
         self._open_epoch(correction_start=0)
@@ -53,11 +55,19 @@ class Draft:
         self._words_to_watch = 0
         self._kept_end = 0
         self._pending_ends: deque[int] = deque()
+        if self._quote_lock:  # a quotation that the kept text leaves open is still open to the reader
+            self._quote_lock.reset()
+            self._quote_lock.feed(b"".join(self._vocabulary.pieces[token] for token in self._earlier_answer))
 
     @property
     def answer_tokens(self) -> list[int]:
         """What counts toward `max_tokens` and the penalties."""
         return self._earlier_answer + self.tokens[self._base :]
+
+    def allowed_tokens(self) -> list[int] | None:
+        """Inside a quotation, the only tokens that may come next."""
+        lock = self._quote_lock
+        return lock.allowed(self._vocabulary.trie) if lock and lock.is_open else None
 
     def push(self, token: int, logprob: TokenLogprob | None = None) -> list[Event]:
         self.tokens.append(token)
@@ -65,6 +75,8 @@ class Draft:
             return self._end("stop", len(self._text))
         self._text += self._vocabulary.pieces[token]
         self._token_ends.append(len(self._text))
+        if self._quote_lock:
+            self._quote_lock.feed(self._vocabulary.pieces[token])
         if logprob:
             self._logprobs.append(logprob)
         stops = [at for stop in self._stops if (at := self._text.find(stop, self._scanned)) >= 0]
@@ -97,7 +109,7 @@ class Draft:
         else:
             # The last correction led nowhere, so the new one takes its place.
             unchanged, replacement = self._correction_start, list(correction)
-        reused = len(commonprefix([self.tokens[unchanged:], replacement]))
+        reused = sum(takewhile(bool, map(eq, self.tokens[unchanged:], replacement)))
         self.tokens[unchanged:] = replacement
         self.epoch += 1
         self._open_epoch(correction_start=len(self.tokens) - len(correction))

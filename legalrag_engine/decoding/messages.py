@@ -22,6 +22,7 @@ class Start(Command, frozen=True):
     prompt: list[int]
     sampling: Sampling
     watch_figures: bool = False  # show unfinished sentences that have just gained a figure
+    quotable: list[str] = []  # if there are any, a quotation can only go on in the words of one of them
 
 
 class Keep(Command, frozen=True):

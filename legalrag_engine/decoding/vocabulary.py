@@ -1,13 +1,16 @@
 """Tokens as bytes. A boundary can fall inside a token, and a character can span two."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
+
+from legalrag_engine._native import TokenTrie
 
 
 class Vocabulary:
-    def __init__(self, pieces: Sequence[bytes], end_tokens: Collection[int]) -> None:
+    def __init__(self, pieces: list[bytes], end_tokens: Collection[int]) -> None:
         """`pieces` holds each token's bytes, which are empty for a control token."""
         self.pieces = pieces
         self.end_tokens = frozenset(end_tokens)
+        self.trie = TokenTrie(pieces)
         self._token_of = {piece: token for token, piece in enumerate(pieces) if piece}
 
     def spell(self, text: bytes) -> list[int]:

@@ -66,6 +66,8 @@ def main() -> None:
     os.dup2(2, 1)  # whatever SGLang prints is log
     flags, keywords = pickle.load(sys.stdin.buffer)
     require_pinned_sglang()
+    # With overlap, sample only once the last token is known on the host: the quote lock depends on it.
+    os.environ["SGLANG_ENABLE_DELAY_SAMPLE"] = "1"
     device = prepare_environment(keywords.get("device"), Path(os.environ[CHANNEL_VARIABLE]))
     server_args = build_server_args(device, flags, keywords)
     if sys.stdin.buffer.read(1):

@@ -17,13 +17,13 @@ from sglang.srt.managers.scheduler_components.output_streamer import SchedulerOu
 
 from legalrag_engine.decoding import messages
 from legalrag_engine.decoding.channel import socket_addresses
-from legalrag_engine.runtime.label_logits import LabelReader
 from legalrag_engine.runtime.penalties import restore_penalties
 from legalrag_engine.runtime.plugin import CHANNEL_VARIABLE
 from legalrag_engine.runtime.priority_lane import PriorityLane
 from legalrag_engine.runtime.radix_cache import VerifiedRadixCache
 from legalrag_engine.runtime.requests import AnswerReq, GatedReq, ScoreReq
 from legalrag_engine.runtime.roster import Roster
+from legalrag_engine.runtime.sampling_hook import SamplingHook
 from legalrag_engine.runtime.support import JUDGE_ROWS, refuse_unsupported_layers, refuse_unsupported_model
 from legalrag_engine.runtime.tokenizer import read_vocabulary
 
@@ -45,7 +45,7 @@ class VerifyingScheduler(Scheduler):
         self.max_context = min(self.max_req_len, self.max_total_num_tokens - 2 * self.page_size) - 1
         self.lane = PriorityLane(self)
         self.roster = Roster(self, self.lane)
-        self.labels = LabelReader(self.tp_worker.model_runner)
+        self.sampling_hook = SamplingHook(self.tp_worker.model_runner)
         self.events = None
         if self.recv_from_tokenizer is not None:  # rank 0 only
             commands, events = socket_addresses(os.environ[CHANNEL_VARIABLE])
@@ -165,7 +165,7 @@ class VerifyingScheduler(Scheduler):
         return bool(urgent or super().is_disable_overlap_for_batch(batch, last_batch))
 
     def run_batch(self, batch: ScheduleBatch, *args: Any, **kwargs: Any) -> Any:
-        self.labels.expect(batch)
+        self.sampling_hook.reqs = batch.reqs
         started = time.monotonic()
         result = super().run_batch(batch, *args, **kwargs)
         result.legalrag_span = (started, time.monotonic())

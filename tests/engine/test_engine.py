@@ -43,7 +43,15 @@ def bystander():
 
 @pytest.fixture(scope="module")
 def engine(tiny_model, bystander):
-    with Engine(tiny_model, **{**TINY_SETTINGS, "judge": passes}, max_tokens=60, ignore_eos=True) as engine:
+    # The penalty keeps the tiny model out of loops, so that it writes several different sentences.
+    settings = {
+        "judge": passes,
+        "max_tokens": 60,
+        "ignore_eos": True,
+        "frequency_penalty": 2,
+        "quote_lock": False,
+    }
+    with Engine(tiny_model, **TINY_SETTINGS | settings) as engine:
         yield engine
 
 
@@ -137,7 +145,7 @@ def test_the_fallback_speaks_the_language_of_the_question(engine):
 
 def test_an_exhausted_sentence_can_be_marked_or_dropped(engine, plain):
     texts = [sentence.text for sentence in plain.sentences]
-    options = {"judge": fails_the_second_once, "max_retries": 0}
+    options = {"judge": lambda claim: FAIL if claim.text == texts[1] else PASS, "max_retries": 0}
     marked = engine.ask(QUESTION, [LAW], on_exhausted="mark", **options)
     dropped = engine.ask(QUESTION, [LAW], on_exhausted="drop", **options)
 

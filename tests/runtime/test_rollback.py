@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import re
 
 import pytest
 import torch
@@ -12,6 +13,7 @@ from legalrag_engine.decoding.messages import Inspect, PoolState, Score, Scored
 from legalrag_engine.settings import Sampling
 from tests.runtime.driver import assert_pool_is_whole, drive
 from tests.runtime.oracle import TIE
+from tests.tiny_model import WORDS
 
 
 def on_engine(running, test):
@@ -203,3 +205,23 @@ def test_no_rejected_text_reaches_the_client(running):
         assert "dunarme" not in repr(pieces) and "coralto" not in repr(pieces)
         assert "".join(piece.text for piece in pieces) == pieces[-1].answer.text
         assert all(s.text in passed for s in pieces[-1].answer.sentences if s.status == "verified")
+
+
+def test_a_quotation_holds_only_the_words_of_a_source(running):
+    source = "".join(random.Random(4).choices(WORDS, k=30))
+
+    def judge(claim):
+        return Judgement(
+            "CONTRADICTION" if len(claim.previous) == 2 and not claim.after_correction else "ENTAILMENT"
+        )
+
+    def quotations(locked):
+        options = {"judge": judge, "correction": lambda _: "", "max_tokens": 100, "quote_lock": locked}
+        settings = running.pipeline.settings.updated({**options, "ignore_eos": True, "frequency_penalty": 1})
+        queries = [make_query(f"Q{number}?", source, None, settings) for number in range(4)]
+        answers = on_engine(running, lambda _: running.pipeline.answer_all(queries))
+        return [quoted.strip(" .,;:!?") for a in answers for quoted in re.findall("«([^»]*)»", a.text)]
+
+    locked = quotations(True)
+    assert any(locked) and all(" ".join(quoted.lower().split()) in source for quoted in locked)
+    assert not all(quoted in source for quoted in quotations(False))
