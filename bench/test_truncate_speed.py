@@ -1,4 +1,4 @@
-"""`pytest bench/test_truncate_speed.py`. The Triton form is timed on a GPU only: its interpreter is no measure."""
+"""`pytest bench/test_truncate_speed.py`. The Triton form is timed on a GPU only."""
 
 import pytest
 import torch

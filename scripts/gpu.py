@@ -19,7 +19,14 @@ BUNDLE = ROOT / "gpu-bundle" / "site.tar.xz"
 SITE = Path(gettempdir()) / f"legalrag-gpu-{os.getuid()}"
 
 # What SGLang imports beyond a host's Python 3.12, torch 2.11, triton 3.6 and transformers 5.17.
-PACKAGES = ["sglang==0.5.23", "apache-tvm-ffi==0.1.11", "compressed-tensors==0.18.0", "xgrammar==0.2.7", "openai==2.8.0", "soundfile==0.13.1", "annotated-types", "asttokens", "cffi", "dill", "distro", "executing", "fastapi", "gguf", "ipython", "ipython-pygments-lexers", "jiter", "jsonschema", "jsonschema-specifications", "loguru", "matplotlib-inline", "msgspec", "opentelemetry-api", "orjson", "partial-json-parser", "pexpect", "prompt-toolkit", "ptyprocess", "pure-eval", "pybase64", "pycparser", "pydantic", "pydantic-core", "python-multipart", "pyzmq", "referencing", "rpds-py", "setproctitle", "sniffio", "stack-data", "starlette", "traitlets", "typing-inspection", "uvicorn", "wcwidth", "loky", "pystemmer", "zstandard"]
+PACKAGES = """
+sglang==0.5.23 apache-tvm-ffi==0.1.11 compressed-tensors==0.18.0 xgrammar==0.2.7 openai==2.8.0
+soundfile==0.13.1 annotated-types asttokens cffi dill distro executing fastapi gguf ipython
+ipython-pygments-lexers jiter jsonschema jsonschema-specifications loguru matplotlib-inline msgspec
+opentelemetry-api orjson partial-json-parser pexpect prompt-toolkit ptyprocess pure-eval pybase64 pycparser
+pydantic pydantic-core python-multipart pyzmq referencing rpds-py setproctitle sniffio stack-data starlette
+traitlets typing-inspection uvicorn wcwidth loky pystemmer zstandard
+"""
 
 # sglang-kernel is too large to carry. With these settings SGLang imports it and calls none of it.
 STAND_IN = '''"""Stands in for sglang-kernel: anything can be imported from it, and nothing can be called."""
@@ -69,7 +76,7 @@ def bundle() -> None:
     pip += [f"--platform=manylinux{tag}_x86_64" for tag in ("2014", "_2_17", "_2_27", "_2_28", "_2_34")]
     with TemporaryDirectory() as folder:
         site = Path(folder)
-        loose = [package for package in PACKAGES if not package.startswith("pydantic")]
+        loose = [package for package in PACKAGES.split() if not package.startswith("pydantic")]
         subprocess.run([*pip, "--no-compile", "--target", site, "pydantic"], check=True)  # it pins its core
         subprocess.run([*pip, "--no-compile", "--target", site, "--no-deps", *loose], check=True)
         shutil.rmtree(site / "sglang" / "multimodal_gen")

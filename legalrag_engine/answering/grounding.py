@@ -74,6 +74,7 @@ class Grounder:
     def _from_corpus(self, route: Route) -> Grounding:
         phrases = phrases_in(route.language)
         if route.status != "no_citation" and not any(citation.held for citation in route.citations):
+            route = replace(route, status="out_of_coverage") if route.status == "bound" else route
             return Grounding(route.question, route.language, route, lead=[route.message])
         cited = [citation for citation in route.citations if citation.text]
         complete = not route.refused and all(citation.held for citation in route.citations)
