@@ -1,5 +1,7 @@
 """SGLang on any CPU: out of tree, every fused operation takes its PyTorch form."""
 
+from typing import Any
+
 from sglang.srt.platforms.cpu import CpuSRTPlatform
 from sglang.srt.platforms.device_mixin import PlatformEnum
 from sglang.srt.platforms.interface import PlatformCapabilities
@@ -15,9 +17,14 @@ class PortableCpuPlatform(CpuSRTPlatform):
         return CPU_PLATFORM
 
     def init_backend(self) -> None:
-        # The attention layers import the platform, so they cannot be imported with it.
+        # SGLang's layers import the platform, so they cannot be imported with it.
         from sglang.srt.layers.attention.attention_registry import register_attention_backend
 
         from legalrag_engine.runtime.cpu_attention import CpuAttention
 
         register_attention_backend(CPU_PLATFORM)(CpuAttention)
+
+    def post_load_model(self, model: Any) -> None:
+        from legalrag_engine.runtime.cpu_linear import pack_linear_layers
+
+        pack_linear_layers(model)
