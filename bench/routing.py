@@ -60,7 +60,7 @@ def main() -> None:
             routing_citations.score(router, args.data / "citations", args.split, 5 if args.quick else 1)
         )
     if "questions" in parts:
-        results += [score_questions(router), score_invented(router, 2000)]
+        results += [score_questions(router, args.split), score_invented(router, 2000)]
     if "speed" in parts:
         catalogue = law / "catalogue" / "uk-37-with-provisions.jsonl.gz"
         small = built([catalogue], args.cache / "small")

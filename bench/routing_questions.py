@@ -9,14 +9,14 @@ from typing import Any
 from legalrag_engine.results.route import Route
 from legalrag_engine.routing import Router
 
-QUESTIONS = Path(__file__).parent / "data" / "routing_questions.txt"
+FOLDER = Path(__file__).parent / "data"
 Row = dict[str, Any]
 
 
-def questions() -> Iterator[Row]:
+def questions(split: str) -> Iterator[Row]:
     names: dict[str, str] = {}
     language = ""
-    for line in QUESTIONS.read_text(encoding="utf-8").splitlines():
+    for line in (FOLDER / f"routing-{split}.txt").read_text(encoding="utf-8").splitlines():
         if line.startswith("@"):
             name, names[name] = line[1:].split()
         elif line.startswith("["):
@@ -48,10 +48,10 @@ def outcome(row: Row, route: Route) -> str:
     return "right" if row["cites"] <= bound and not route.refused and not row["asks"] else "missed"
 
 
-def score_questions(router: Router) -> tuple[list[Row], list[Row]]:
+def score_questions(router: Router, split: str) -> tuple[list[Row], list[Row]]:
     counts: dict[str, Counter[str]] = {}
     errors = []
-    for row in questions():
+    for row in questions(split):
         route = router.route(row["query"], context=row["context"])
         result = outcome(row, route)
         counts.setdefault(row["language"], Counter())[result] += 1
