@@ -25,7 +25,7 @@ void drop_dates_of_facts(const Text& text, const std::vector<bool>& cited, bool 
   std::erase_if(scan.dates, [&](const DateMention& date) {
     const int before = date.start - 1 - (text[date.start - 1].is(',') && text.ends_clause(date.end));
     const bool follows_citation = before >= 0 && cited[before] && !text[date.start].opens_sentence;
-    const bool whole_turn = in_conversation && scan.follows_up && !scan.content_words;
+    const bool whole_turn = in_conversation && !scan.content_words;
     return date.weak && !past && !follows_citation && !whole_turn;
   });
 }

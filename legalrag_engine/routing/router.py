@@ -90,7 +90,7 @@ class Router:
         found = {
             (c.instrument, c.article, c.path): c for c in reversed(route.citations) if c.article and c.held
         }
-        found.pop((citation.instrument, citation.article, citation.path), None)
+        found.pop((citation.instrument, citation.article or "", citation.path), None)
         return sorted(found.values(), key=lambda reference: reference.span)
 
     def _turn(self, text: str, day: date, previous: Turn | None) -> Turn:
