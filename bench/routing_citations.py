@@ -22,6 +22,7 @@ FILES = {
     "fr": "fr-legifrance",
 }
 OUTCOMES = ("right", "missed", "wrong_article", "misnamed", "wrong_instrument", "label_error")
+CELEX_TYPES = {"reg": "R", "eur": "R", "dir": "L", "eudr": "L", "dec": "D", "eudn": "D"}
 Row = dict[str, Any]
 
 
@@ -59,8 +60,8 @@ class Labels:
 
     def instrument(self, link: str | None) -> str | None:
         link = (link or "").removesuffix(";const")
-        if eli := re.fullmatch(r"(reg|dir|dec)\w*/(\d{4})/0*(\d+)", link):
-            link = f"3{eli[2]}{dict(reg='R', dir='L', dec='D')[eli[1]]}{eli[3]:0>4}"
+        if eli := re.fullmatch(r"(reg|dir|dec|eur|eudr|eudn)(?:_\w+)?/(\d{4})/0*(\d+)", link):
+            link = f"3{eli[2]}{CELEX_TYPES[eli[1]]}{eli[3]:0>4}"
         return self._known.get(link) or self._known.get(link.upper())
 
     def same(self, first: str | None, second: str | None) -> bool:

@@ -71,8 +71,10 @@ def invented_citations(router: Router, count: int) -> Iterator[str]:
     draw = random.Random(0)
     titles = [title for i in router.corpus.instruments() if i.kind == "ukpga" for title in i.titles.values()]
     acts = sorted(title for title in titles if title[-9:-4] == " Act " and title[-4:].isdigit())
+    acts = [title for title in acts if title.count(" Act") == 1]  # the others name a real Act inside
     words = ["Lunar", "Hovercraft Safety", "Digital Nomad", "Submarine", "Quantum"]
     codes = ["Código de Comercio", "Código Civil", "Ley General Tributaria", "Codice civile", "Code pénal"]
+    tails = ["Lunar", "Submarino", "de Atlantis"]
     for _ in range(count):
         act, word, number = draw.choice(acts), draw.choice(words), draw.randint(1, 40)
         citation = draw.choice(
@@ -83,7 +85,7 @@ def invented_citations(router: Router, count: int) -> Iterator[str]:
                 f"What does the {act[:-9]} ({word}) {act[-8:]} require?",
                 f"s. {number} {act[:-4]}{2080 + number % 10}",
                 f"section {number} of the {act} ({word}) Regulations 2024",
-                f"art. {number} del {draw.choice(codes)} {draw.choice(['Lunar', 'Submarino', 'de Atlantis'])}",
+                f"art. {number} del {draw.choice(codes)} {draw.choice(tails)}",
                 f"art. {number} de la Ley {900 + number}/{draw.randint(1980, 2025)}",
                 f"art. {number} de la Ley de {draw.choice(['Navegación Lunar', 'Derechos de los Robots'])}",
                 f"art. {number} del d.lgs. {9000 + number}/{draw.randint(1990, 2025)}",

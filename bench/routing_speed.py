@@ -41,6 +41,7 @@ def queries(catalogue: Path, count: int, seed: int) -> list[str]:
         title, other = draw.sample(sorted(sections), 2)
         number, *path = draw.choice(sections[title])
         section = number + "".join(f"({step})" for step in path)
+        second = draw.choice(sections[other])[0]
         invented = draw.choice(["Remote Working", "Digital Nomad Rights", "Lunar Mining", "Consumer Data"])
         bound = [
             f"s. {section} {title}",
@@ -48,7 +49,7 @@ def queries(catalogue: Path, count: int, seed: int) -> list[str]:
             f"{title}, s {section}",
             f"What does section {section} of the {title} say?",
             f"My client was dismissed last month. Does s.{section} of the {title} give her a remedy?",
-            f"Compare section {section} of the {title} with section {draw.choice(sections[other])[0]} of the {other}",
+            f"Compare section {section} of the {title} with section {second} of the {other}",
             f"What does the {title} cover?",
         ]
         refused = [

@@ -25,7 +25,7 @@ class Linker {
         before = groups[g - 1].owner;
       }
       bool stated = false;
-      const int after = owner_after(group, stated);
+      const int after = owner_after(group, g + 1 < groups.size() ? groups[g + 1].start : -1, stated);
       if (after != kNobody && (stated || before == kNobody)) {
         group.owner = after;
         if (after >= 0 && after < std::ssize(trails)) trails[after] = true;
@@ -86,6 +86,15 @@ class Linker {
     return true;
   }
 
+  // Where the brackets open that close before token `end`: "the Act (as amended), s. 13".
+  int aside_start(int end) const {
+    for (int i = end - 1, depth = 0; text[end - 1].is(')') && i > end - kLongestAside; --i) {
+      if (covering(coverage, i) != kFree || text.match(Role::article, i).end == i + 1) break;
+      if (!(depth += text[i].is(')') - text[i].is('('))) return i;
+    }
+    return end;
+  }
+
   int owner_before(const Group& group) const {
     const Token& first = text[group.start];
     int i = group.start;
@@ -94,6 +103,10 @@ class Linker {
     i = text.start_of(Role::with, text.start_of(Role::except, text.start_of(Role::the, i)));
     for (int marks = 0; marks < 2 && text[i - 1].kind == Token::kMark && instrument_at(i - 1) < 0;
          ++marks, --i) {
+      if (const int open = aside_start(i); open < i) {
+        i = open;
+        break;
+      }
       if (text[i - 1].text.find_first_of(",:(/~-") == std::string::npos) return kNobody;
     }
     if (text[i - 1].letter() && text[i - 1].apostrophe) --i;  // "the GDPR's Article 5"
@@ -119,7 +132,7 @@ class Linker {
   }
 
   // `stated`: a word such as "of" says whose provision it is.
-  int owner_after(Group& group, bool& stated) {
+  int owner_after(const Group& group, int next_group, bool& stated) {
     int i = skip_aside(group.end);
     for (int marks = 0; marks < 2 && text[i].is(')'); ++marks) ++i;
     if (text[i].opens_sentence && (text[i].capitalised || !text.match(Role::of, i))) return kNobody;
@@ -157,6 +170,7 @@ class Linker {
       const bool real = sources[source].entry || !sources[source].weak;
       return of || (within && real) ? source : kNobody;
     }
+    if (i == next_group && text[unmarked].is(',')) return kNobody;  // ", de l'article 6" goes on with a list
     if (!of && pointer != kNobody && !within && text.ends_clause(i)) return pointer;  // "ibid."
     if (!of) return within ? kNobody : unknown_abbreviation(i);
     const int owner = unnamed_owner(i, pointer);

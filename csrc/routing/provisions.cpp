@@ -106,8 +106,7 @@ class ProvisionFinder : PathReader {
     const int name = text.skip_articles(text.skip(Role::of, end)), owner = covering(coverage, name);
     if (owner < 0 || !scan.sources[owner].entry || text[i - 1].is('/') || text[i - 1].is('-')) return false;
     const Source& source = scan.sources[owner];
-    if (text.match(Role::law_last, source.end - 1) || text.match(Role::law_last, source.end - 2))
-      return false;
+    if (text.match(Role::law_last, source.end - 1 - text[source.end - 1].year())) return false;
     if (text.start_of(Role::the, i) < i || text[i + 1].is('-') || text.match(Role::suffix, i + 1))
       return true;
     if (text[i + 1].dotted() && text[name].text.size() <= 3 && text[name].all_capitals())

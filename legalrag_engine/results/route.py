@@ -44,7 +44,7 @@ class Citation(Struct, frozen=True, gc=False):
     language: str
     """The language of `text`."""
     held: bool = True
-    """Whether the corpus holds wording for it on that date. False means that nothing can be answered from it."""
+    """False if the corpus holds no wording for it on that date, so nothing can be answered from it."""
 
 
 class Candidate(Struct, frozen=True, gc=False):

@@ -13,7 +13,7 @@ from legalrag_engine.routing.labels import label
 from legalrag_engine.routing.names import add_aliases, add_instrument, add_listed_names
 from legalrag_engine.routing.targets import ALIAS, Target
 
-FORMAT = 2  # raise it with any change to what is stored here, or to how csrc/routing hashes and stores names
+FORMAT = 3  # raise it with any change to what is stored here, or to how csrc/routing hashes and stores names
 HOLDERS_KEPT = 6  # for each article number and jurisdiction
 
 
@@ -70,6 +70,8 @@ def _build(corpus: Corpus) -> bytes:
             holders[article, instrument.jurisdiction] += 1
             if holders[article, instrument.jurisdiction] <= HOLDERS_KEPT:
                 builder.add_key(f"article {article}", packed)
+        if instrument.coverage not in ("text", "listed"):
+            builder.add_key("partly listed", instrument.jurisdiction)
     for instrument in instruments[:2]:
         builder.add_key("instruments", targets[instrument.id].packed())
     for code in dict.fromkeys(instrument.jurisdiction for instrument in instruments):

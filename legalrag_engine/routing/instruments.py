@@ -33,6 +33,7 @@ class Resolver:
             code: sum(forms().bits[language] for language in place.languages)
             for code, place in forms().jurisdictions.items()
         }
+        self._partly_listed = gazetteer.find("partly listed")  # there, any number may collide unseen
         self._alone = len(gazetteer.find("instruments")) == 1
 
     def record(self, identifier: str) -> Instrument:
@@ -82,7 +83,8 @@ class Resolver:
         local = self._local(everywhere, languages)
         possible = local or (() if languages or self._setting else everywhere)
         distinctive = len(article) >= 4 and (article.isdigit() or "-" in article)
-        if (everywhere and self._alone) or (len(possible) == 1 and distinctive):
+        unique = len(possible) == 1 and distinctive and possible[0].jurisdiction not in self._partly_listed
+        if unique or (everywhere and self._alone):
             return Identity("bound", possible or everywhere)
         return Identity("ambiguous", (local or everywhere)[:MOST_CANDIDATES])
 

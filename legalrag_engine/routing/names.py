@@ -1,4 +1,4 @@
-"""The names and numbers of instruments: those that the corpus gives, and those that the jurisdictions list."""
+"""The names and numbers of instruments: from the corpus, and from the jurisdictions' lists."""
 
 import re
 from collections.abc import Iterator

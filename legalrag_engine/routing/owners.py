@@ -38,7 +38,8 @@ class Owners:
         if chosen := setting.choices.get(group.start):
             return Identity("bound", (chosen,))
         if setting.home:
-            inherits = group.owner in (NOBODY, SELF, DOUBTED)
+            coded = group.owner == OTHER and "-" in group.provisions[0].number  # only codes number so
+            inherits = coded or group.owner in (NOBODY, SELF, DOUBTED)
             if inherits and self._first_other < group.start:
                 return self._quoted_instrument(group) or Identity("bound", setting.topic)
         else:
@@ -48,7 +49,7 @@ class Owners:
         return Identity("bound" if len(setting.topic) == 1 else "ambiguous", setting.topic)
 
     def _quoted_instrument(self, group: Group) -> Identity | None:
-        """A statute that quotes another cites that one's articles bare. It shows where it has no such article itself."""
+        """A statute that quotes another cites that one's articles bare. It shows if it lacks the article."""
         article = article_of(group.provisions[0].series, group.provisions[0].number)
         home = self._resolver.record(self._setting.topic[0].instrument)
         if not article or not home.would_list(article) or self._binder.exists(home, article, self._asked):

@@ -79,7 +79,7 @@ class Router:
         return found.version.text if found.version and found.outcome == "in_force" else None
 
     def references(self, citation: Citation) -> list[Citation]:
-        """The provisions that a citation's wording refers to, on the same date. Their spans lie in that wording."""
+        """What a citation's wording refers to, bound on the same date. The spans lie in that wording."""
         if not citation.text:
             return []
         scan = self._forms.lexer.scan(citation.text, self._gazetteer, False)

@@ -55,11 +55,11 @@ def build_harbour_law():
                 ("1", "(1) The keeper trims the lamp.\n(2) The keeper logs each ship.", "1990-01-01"),
                 ("2", "The fee is forty crowns.", "1990-01-01", "2010-01-01"),
                 ("2", "The fee is ninety crowns.", "2010-01-01"),
-                ("3", "Except under section 2 of this Act, section 1(2) and section 4 of the Harbours Act 1995 apply. "
+                ("3", "Except under section 2 of this Act, section 4 of the Harbours Act 1995 applies. "
                       "So do section 77 and section 1 of the Piers Act 1800.", "1990-01-01"),
                 aliases=["LHA"],
             ),
-            *law("harbours", "Harbours Act 1995", *[(str(n), f"Rule {'x' * n}.", "1995-01-01") for n in range(1, 10)]),
+            *law("harbours", "Harbours Act 1995", *[(str(n), "Moor.", "1995-01-01") for n in range(1, 10)]),
             *more_rows,
         ]  # fmt: skip
         (folder / "laws.jsonl").write_text("\n".join(map(json.dumps, rows)))

@@ -49,9 +49,12 @@ BOUND = {
     "Equality Act 2010 s. 13, Human Rights Act 1998 s. 3": [(EQA, "13"), (HRA, "3")],
     "section 13 of the Equality Act 2010, 3 months later": [(EQA, "13")],
     "Under the Equality Act, what does section 27 protect?": [(EQA, "27")],
+    "Equality Act 2010 (as amended), s. 13": [(EQA, "13")],
     "Article 8 of Schedule 1 to the Human Rights Act 1998": [(HRA, "schedule 1 article 8")],
     "Art. 6 Abs. 1 lit. f DSGVO": [(GDPR, "6", "1", "f")],
     "Articles 13-14 of Regulation (EU) 2016/679": [(GDPR, "13"), (GDPR, "14")],
+    "article L. 233-3": [(COMMERCE, "L233-3")],
+    "clause pénale 1231-5 du code civil": [(CIVIL, "1231-5")],
     "L442-6 C. com. rupture brutale": [(COMMERCE, "L442-6")],
     "https://www.boe.es/buscar/act.php?id=BOE-A-1885-6627#a42": [(CDC, "42")],
     "https://www.legislation.gov.uk/ukpga/2010/15/section/123/1/a": [(EQA, "123", "1", "a")],
@@ -80,6 +83,7 @@ def test_letter_case_does_not_matter(router, query, retype):
     ("query", "status"),
     [
         ("art. 1 CC", "ambiguous"),
+        ("¿Qué dice el artículo 1902?", "ambiguous"),  # laws that are only catalogued may have one too
         ("RDL 5/2015", "ambiguous"),
         ("Ley 5/2014, de 25 de julio", "ambiguous"),
         ("section 21 of the Housing Act", "ambiguous"),

@@ -93,7 +93,8 @@ def test_an_unknown_jurisdiction_is_named(harbour):
         Router(harbour.corpus, "xx")
 
 
-PIECES = "section ss. art. Schedule para LHA Harbours Act 1995 Ley CC of the de y and to a not salvo 1 2 9 0 007 bis as at in"
+PIECES = """section ss. art. Schedule para LHA Harbours Act 1995 Ley CC of the de y and to a not salvo
+    1 2 9 0 007 bis as at in"""
 PIECES = [
     *PIECES.split(),
     *"()-/.,;?º§\n\0",
