@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from legalrag_engine.law import Corpus
-from legalrag_engine.law.numbering import canonical_number
+from legalrag_engine.law.numbering import canonical_number, fold
 from legalrag_engine.results.route import Citation, Refusal
 from legalrag_engine.routing import Router
 
@@ -21,7 +21,7 @@ FILES = {
     "eu": "eu-eli-footnotes",
     "fr": "fr-legifrance",
 }
-OUTCOMES = ("right", "missed", "wrong_article", "misnamed", "wrong_instrument", "label_error")
+OUTCOMES = ("right", "missed", "wrong_article", "misnamed", "wrongly_self", "wrong_instrument", "label_error")
 CELEX_TYPES = {"reg": "R", "eur": "R", "dir": "L", "eudr": "L", "dec": "D", "eudn": "D"}
 Row = dict[str, Any]
 
@@ -67,17 +67,19 @@ class Labels:
     def same(self, first: str | None, second: str | None) -> bool:
         return self._chapters.get(first or "", first) == self._chapters.get(second or "", second)
 
-    def contradicts_its_span(self, jurisdiction: str, row: Row) -> bool:
-        """A label error that needs no judgement: the link's number or type is not the one that is written."""
-        span, link = row["span"], row["gold_instrument"] or ""
-        if jurisdiction == "eu":
-            return link.startswith("reg") and "directive" in span.lower()
-        if jurisdiction == "es":
-            instrument = self._corpus.instrument(link)
-            written = re.findall(r"\d+/\d{4}", span)
-            titled = re.findall(r"\d+/\d{4}", instrument.title()[:45]) if instrument else written
-            return bool(written) and written[-1:] != titled[:1] and bool(instrument)
-        return False
+    def contradicts_its_text(self, row: Row, identified: str | None) -> bool:
+        """A label error by rule: the text spells out another instrument's title or number than the link's."""
+        instrument = self._corpus.instrument(identified or "")
+        if not instrument:
+            return False
+        if row["gold_instrument"].startswith("reg") and "directive" in row["span"].lower():
+            return True
+        title = fold(re.sub(r" \(nouveau\)$|(?<=\d{4}),.*", "", instrument.title()))
+        if re.search(r"\d/\d{4}$", title):  # regions share such numbers, so the day must be there too
+            title = fold(",".join(instrument.title().split(",")[:2]))
+        following = fold(row["context"][row["start"] : row["end"] + len(title) + 25])
+        longer_title = re.search(r" (Regulations|Order|Rules) \d{4}", row["span"])
+        return title in following and not longer_title
 
     @staticmethod
     def article(jurisdiction: str, row: Row) -> str | None:
@@ -107,11 +109,13 @@ def outcomes(router: Router, labels: Labels, jurisdiction: str, rows: list[Row])
         ]
         gold, article = labels.instrument(row["gold_instrument"]), labels.article(jurisdiction, row)
         found = [mention for mention in at_span if labels.same(mention.instrument, gold)]
-        if labels.contradicts_its_span(jurisdiction, row):
-            outcome, gold = "label_error", None
-        elif at_span and not found:
-            # A refusal that names the wrong instrument misleads too, but nothing is answered from it.
-            outcome = "wrong_instrument" if any(isinstance(m, Citation) for m in at_span) else "misnamed"
+        if at_span and not found:
+            if labels.contradicts_its_text(row, at_span[0].instrument):
+                outcome = "label_error"
+            elif not any(isinstance(mention, Citation) for mention in at_span):
+                outcome = "misnamed"  # a refusal: it misleads too, but nothing is answered from it
+            else:
+                outcome = "wrongly_self" if at_span[0].instrument == home else "wrong_instrument"
         elif not gold:
             outcome = "refused_unindexed"
         elif not found:

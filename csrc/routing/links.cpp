@@ -14,8 +14,7 @@ class Linker {
       : text(text), coverage(coverage), sources(scan.sources), groups(scan.groups) {}
 
   void run() {
-    std::vector<bool> leads(sources.size());  // the source stands before its provisions
-    std::vector<bool> trails(sources.size());
+    leads.resize(sources.size()), trails.resize(sources.size());
     for (std::size_t g = 0; g < groups.size(); ++g) {
       Group& group = groups[g];
       int before = owner_before(group);
@@ -172,6 +171,10 @@ class Linker {
     }
     if (i == next_group && text[unmarked].is(',')) return kNobody;  // ", de l'article 6" goes on with a list
     if (!of && pointer != kNobody && !within && text.ends_clause(i)) return pointer;  // "ibid."
+    if (in_schedule &&
+        (pointer != kNobody || text[i].year() || text.capitalised(i) || text.match(Role::law_last, i))) {
+      return unnamed_owner(i, pointer);
+    }
     if (!of) return within ? kNobody : unknown_abbreviation(i);
     const int owner = unnamed_owner(i, pointer);
     // "the duty in article 5 of reporting": without "the", what follows is seldom its owner.
@@ -236,13 +239,19 @@ class Linker {
   // su artículo 5" have one instrument in their sentence, and a word that makes it the owner.
   void link_within_sentences() {
     int latest = kNobody, in_sentence = 0, i = 0;
-    bool has_document = false;
+    bool has_document = false, after_instrument = false, amending = false;
     for (Group& group : groups) {
       for (; i < group.start; ++i) {
         const int source = instrument_at(i);
         if (text[i].opens_sentence && (source < 0 || sources[source].start == i) && !text[i - 1].is(',')) {
           in_sentence = 0, has_document = false;
         }
+        if (source >= 0 && (!sources[source].weak || sources[source].owns)) {
+          after_instrument = !trails[source];
+        } else if (text[i].is(';') || text[i].new_line || text[i].opens_sentence) {
+          after_instrument = false;
+        }
+        amending = amending || text.match(Role::amending, i);
         if (source < 0) has_document |= bool(text.match(Role::document, i));
         if (source >= 0 && source != latest &&
             (!sources[source].weak || sources[source].owns || scoped(source))) {
@@ -259,6 +268,10 @@ class Linker {
           group.owner = latest, group.inferred = !possessed;
         }
       }
+      // "The Act is amended as follows": what comes next is that Act's, or quoted, and not the writer's.
+      if (group.owner == kNobody && amending && latest >= 0) group.owner = kSame;
+      const bool new_clause = text[group.start].new_line || text[group.start].opens_sentence;
+      if (group.owner == kNobody && after_instrument && !new_clause) group.owner = kOther;
       if (group.owner == kNobody && has_document) group.owner = kDoubted;
     }
     for (const Group& group : groups) {
@@ -314,6 +327,7 @@ class Linker {
   const Coverage& coverage;
   std::vector<Source>& sources;
   std::vector<Group>& groups;
+  std::vector<bool> leads, trails;  // whether a source stands before its provisions, or after
 };
 
 }  // namespace

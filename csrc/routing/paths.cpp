@@ -84,7 +84,7 @@ bool PathReader::read_path(Group& group) const {
     Provision& last = group.provisions.back();
     const int i = last.end, loose = text.skip(',', i);
     const Token& token = text[i];
-    if (token.opens_sentence) break;
+    if (token.opens_sentence || (token.is('(') && (token.new_line || token.dot))) break;
     Numeral step = bracketed(i);
     if (step && !last.path.empty() && text[i - 1].is(')') && numeric(step.text) &&
         numeric(last.path.back()) && value_of(step.text) > value_of(last.path.back())) {

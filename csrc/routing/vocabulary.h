@@ -45,6 +45,7 @@ enum class Role : std::uint8_t {
   follow_up,
   past,
   yes,
+  amending,
   about,
   ending,
 };

@@ -51,6 +51,7 @@ BOUND = {
     "Under the Equality Act, what does section 27 protect?": [(EQA, "27")],
     "Equality Act 2010 (as amended), s. 13": [(EQA, "13")],
     "Article 8 of Schedule 1 to the Human Rights Act 1998": [(HRA, "schedule 1 article 8")],
+    "The HRA applies. See Schedule 2 to that Act.": [(HRA, "schedule 2")],
     "Art. 6 Abs. 1 lit. f DSGVO": [(GDPR, "6", "1", "f")],
     "Articles 13-14 of Regulation (EU) 2016/679": [(GDPR, "13"), (GDPR, "14")],
     "article L. 233-3": [(COMMERCE, "L233-3")],

@@ -56,6 +56,18 @@ def test_references_are_bound_on_the_same_date(harbour):
     assert references[0].text == "The fee is forty crowns."
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The Piers Act 1800 applies, with section 2 to that end.",
+        "The Piers Act 1800 is amended as follows.\n(2) Omit section 2.",
+    ],
+)
+def test_a_statutes_text_claims_no_other_acts_sections(harbour, text):
+    assert harbour.route(text, context="lights").citations == ()
+    assert bound(harbour.route("Omit section 2.", context="lights").citations) == [("lights", "2")]
+
+
 @pytest.mark.parametrize("as_messages", [False, True])
 def test_a_reply_brings_back_the_question(harbour, as_messages):
     question = "Does section 2 set a fee?"
