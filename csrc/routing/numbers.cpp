@@ -58,15 +58,16 @@ Numeral NumberReader::article(int i, bool in_series) const {
     number.text += '-' + more.text, number.end = more.end;
   }
   number = with_suffixes(number);
-  // French tax law: "1649 A", "310 HS".
+  // French tax law: "1649 A", "310 HS", "150-0 B ter".
   const Token& next = text[number.end];
-  if (next.all_capitals() && next.text.size() <= 2 && free(number.end) && !text.shouts() && !next.dot &&
-      !roman(number.end) && text.match(Role::of, number.end + 1)) {
-    if (next.letter() || text.match(Role::prefix, number.end) || text.languages()) {
-      number.text += ' ' + next.text, ++number.end;
-    }
-  }
-  return number;
+  if (!next.all_capitals() || !free(number.end) || text.shouts() || next.dot) return number;
+  const int after = number.end + 1;
+  const bool goes_on = text.match(Role::of, after) || text.match(Role::suffix, after);
+  const bool ends = !text[after].is(')') && !text[after].apostrophe && !next.new_line;
+  const bool lettered =
+      next.letter() ? goes_on || ends : next.text.size() <= 3 && goes_on && text.languages();
+  if (!lettered || (roman(number.end) && (!prefix.empty() || !goes_on))) return number;
+  return with_suffixes({after, number.text + ' ' + next.text});
 }
 
 Numeral NumberReader::bracketed(int i) const {

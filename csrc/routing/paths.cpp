@@ -113,7 +113,7 @@ bool PathReader::read_path(Group& group) const {
       last.end = label(loose + 1).end;  // paragraphs are numbered through a schedule's parts
       continue;
     }
-    if (const Numeral nth = step ? Numeral{} : ordinal(loose)) {
+    if (const Numeral nth = step ? Numeral{} : ordinal(loose); nth && !leads_to_article(nth.end)) {
       const Numeral other = ordinal(text.skip(Role::also, nth.end));  // "primo e secondo comma"
       if (other && part_word(other.end)) {
         last.path.push_back(nth.text), last.end = nth.end;
@@ -135,14 +135,21 @@ bool PathReader::read_path(Group& group) const {
   return plural;
 }
 
+bool PathReader::leads_to_article(int i, bool or_attachment) const {
+  for (std::size_t depth = 0; depth < kDeepest; ++depth) {
+    const Match of = text.match(Role::of, std::max(i, part_word(i).end));
+    if (!of || !free(i = text.skip_articles(of.end))) return false;
+    if (text.match(Role::article, i)) return true;
+    if (text.match(Role::attachment, i)) return or_attachment;
+    if (!(i = label(std::max(i, part_word(i).end)).end)) return false;
+  }
+  return false;
+}
+
 Numeral PathReader::part_label(int i) const {
   const Match word = part_word(i);
-  // "art. 5, apartado 2 del artículo 6" starts another citation.
   const Numeral step = word ? label(word.end) : Numeral{};
-  const int after = text.skip_articles(text.skip(Role::of, step.end));
-  if (!step ||
-      (after > step.end && (text.match(Role::article, after) || text.match(Role::attachment, after))))
-    return {};
+  if (!step || leads_to_article(step.end)) return {};
   return text[i].letter() && !text[word.end].number() ? Numeral{} : step;
 }
 

@@ -34,6 +34,8 @@ class PathReader : public NumberReader {
   bool may_end(int i) const;
   // Extends the last provision's path. Returns whether its last step came after a plural: "commi 1".
   bool read_path(Group& group) const;
+  // In "art. 5, apartado 2 del artículo 6", what ends before token `i` starts another citation.
+  bool leads_to_article(int i, bool or_attachment = true) const;
   Numeral part_label(int i) const;
   // The last provision again, with `step` in place of its deepest step of the same kind.
   static bool add_sibling(Group& group, int start, const Numeral& step, bool range);

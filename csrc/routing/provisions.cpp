@@ -44,7 +44,7 @@ class ProvisionFinder : PathReader {
     const bool plain_word =
         series && keyword.end == i + 1 && text[i].text.size() == 2 && !text[i].all_capitals();
     if (coded(i) || (plain_word && !text[i + 1].dot && !text[i + 1].ordinal)) return false;
-    int at = text.skip('/', text.skip(':', keyword.end));
+    int at = text[i].letter() ? keyword.end : text.skip('/', text.skip(':', keyword.end));
     if (const Match sign = text.match(Role::part, at); sign && *sign.value == "number") at = sign.end;
     const Numeral number =
         text[at].opens_sentence && text[at - 1].text.size() > 5 ? Numeral{} : article(at, bool(series));
@@ -166,7 +166,15 @@ class ProvisionFinder : PathReader {
       Provision& last = group.provisions.back();
       const Separator next = separator(last.end);
       if (!next.end || group.provisions.size() >= longest) return;
-      const int i = text.match(Role::the, next.end) && !text[next.end].letter() ? next.end + 1 : next.end;
+      const int i = text.match(Role::the, next.end) && !text[next.end].letter() &&
+                            !(text[next.end].all_capitals() && text.match(Role::prefix, next.end))
+                        ? next.end + 1
+                        : next.end;
+      // "au deuxième alinéa de l'article 6" and "le 2 de l'article 6" are no members of this list.
+      const Numeral nth = ordinal(i);
+      if ((nth && !text[i].number() && part_word(nth.end)) ||
+          (label(i) && leads_to_article(label(i).end, false)))
+        return;
       if (!last.path.empty() && read_sibling(group, i, next, several, listing_parts)) {
         listing_parts &= next.comma_only;
         continue;

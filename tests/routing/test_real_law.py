@@ -54,6 +54,7 @@ BOUND = {
     "The HRA applies. See Schedule 2 to that Act.": [(HRA, "schedule 2")],
     "Art. 6 Abs. 1 lit. f DSGVO": [(GDPR, "6", "1", "f")],
     "Articles 13-14 of Regulation (EU) 2016/679": [(GDPR, "13"), (GDPR, "14")],
+    "l'article 9 et le deuxième alinéa de l'article 1242 du code civil": [(CIVIL, "9"), (CIVIL, "1242", "2")],
     "article L. 233-3": [(COMMERCE, "L233-3")],
     "clause pénale 1231-5 du code civil": [(CIVIL, "1231-5")],
     "L442-6 C. com. rupture brutale": [(COMMERCE, "L442-6")],
