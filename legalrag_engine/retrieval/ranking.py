@@ -29,12 +29,13 @@ WEIGHTS = Signals(
     language=4.2,
 )
 COMPANY_WEIGHT = 0.3
+# These two come from a coarse grid on the dev questions, with the default encoder.
 COSINE_WEIGHT = 5.0
-MAXSIM_WEIGHT = 10.0
+MAXSIM_WEIGHT = 5.0
 
 ENOUGH_SHARE = 0.4
 ENOUGH_TERMS = 4  # a long account of the facts shares little with any one provision
-ENOUGH_COSINE = 0.55
+ENOUGH_COSINE = 0.5
 
 
 def ranked(candidates: Sequence[Candidate]) -> list[tuple[float, Candidate]]:
