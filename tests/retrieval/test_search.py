@@ -116,7 +116,7 @@ def test_a_corpus_with_no_text_has_no_hits(tmp_path):
 
 def test_a_long_account_of_the_facts_still_finds_its_provision(searcher):
     facts = (
-        "Last August my client, a retired dentist from Leeds, sailed north with two cousins, ran out of diesel"
-        " and had his vessel stay overnight. He was told to pay ninety crowns as a mooring fee. Was that lawful?"
+        "Last August my client, a retired dentist from Leeds, sailed north with two cousins, ran aground"
+        " and had his vessel stay overnight. He had to pay ninety crowns as a mooring fee. Was that lawful?"
     )
     assert ("lights", "2") in found(searcher.search(facts, limit=300))
