@@ -67,9 +67,7 @@ def setting_after(turn: Turn, resolver: Resolver) -> Setting:
     topic = [
         target_of(resolver, name)._replace(series=series) for name in dict.fromkeys(name for name, _ in found)
     ]
-    return Setting(
-        topic, article and article.removeprefix(f"{series} "), home=route.question == topic[0].instrument
-    )
+    return Setting(topic, article and article.removeprefix(f"{series} "))
 
 
 def target_of(resolver: Resolver, identifier: str) -> Target:

@@ -62,8 +62,11 @@ class Router:
             return self._read(
                 query, self._forms.lexer.scan(query, self._gazetteer, False), day, _NO_SETTING, None
             ).route
+        turns = user_turns(context)
+        if len(turns) == 1 and turns[0].isprintable() and self.corpus.instrument(turns[0]):
+            return self._within(turns[0], query, day)
         previous = None
-        for text in user_turns(context):
+        for text in turns:
             # A plain list of strings may hold our own replies too.
             if not previous or previous.route.message not in text:
                 previous = self._turn(text, day, previous)
@@ -82,16 +85,22 @@ class Router:
         """What a citation's wording refers to, bound on the same date. The spans lie in that wording."""
         if not citation.text:
             return []
-        scan = self._forms.lexer.scan(citation.text, self._gazetteer, False)
-        setting = Setting([target_of(self._resolver, citation.instrument)], home=True)
-        route = self._read(
-            citation.text, scan, citation.as_of, setting, citation.as_of, citation.language
-        ).route
+        route = self._within(
+            citation.instrument, citation.text, citation.as_of, citation.as_of, citation.language
+        )
         found = {
             (c.instrument, c.article, c.path): c for c in reversed(route.citations) if c.article and c.held
         }
         found.pop((citation.instrument, citation.article or "", citation.path), None)
         return sorted(found.values(), key=lambda reference: reference.span)
+
+    def _within(
+        self, instrument: str, text: str, day: date, stated: date | None = None, language: str | None = None
+    ) -> Route:
+        """Route a text that is part of an instrument, whose bare numbers are its own."""
+        scan = self._forms.lexer.scan(text, self._gazetteer, False)
+        setting = Setting([target_of(self._resolver, instrument)], home=True)
+        return self._read(text, scan, day, setting, stated, language).route
 
     def _turn(self, text: str, day: date, previous: Turn | None) -> Turn:
         scan = self._forms.lexer.scan(text, self._gazetteer, previous is not None)
@@ -135,9 +144,7 @@ class Router:
         stated: date | None,
         language: str | None = None,
     ) -> Turn:
-        # A statute's own dates say when something happened, never which wording is wanted.
-        dated = scan.dates and not setting.home
-        stated = stated or (stated_date(scan.dates) if dated else None)
+        stated = stated or (stated_date(scan.dates) if scan.dates else None)
         day = stated or day
         iso_day = day.isoformat()
         languages = scan.languages or self._forms.bits.get(language or "", 0)
@@ -152,7 +159,7 @@ class Router:
                 identities.append(self._resolver.identify(source, text, languages, iso_day))
         language = self._language(scan.languages, language, identities)
         asked = Asked(text, day, iso_day, language, messages(language))
-        if dated and not stated and (scan.groups or any(identities)):
+        if scan.dates and not stated and (scan.groups or any(identities)):
             span = (scan.dates[0].start, scan.dates[-1].end)
             dates = " / ".join(text[mention.start : mention.end] for mention in scan.dates[:4])
             message = asked.messages.say("which_date", mention=dates)
