@@ -38,6 +38,7 @@ _SPELLINGS = {
     "noviesdecies": "undevicies",
 }
 _SPELLINGS |= {"octiesdecies": "duodevicies", "octodecies": "duodevicies", "novodecies": "undevicies"}
+_SPELLINGS |= {"sexdecies": "sexiesdecies", "septdecies": "septiesdecies"}
 
 
 @dataclass
@@ -77,7 +78,7 @@ def _spanish_number(line: str) -> str | None:
     """The number in a heading of the common forms. Text under any other heading is only checked for loss."""
     heading = _SPANISH.match(line)
     found = heading and re.match(
-        rf"(\d+|[^\W\d][^.\d]*?)\.?[ºª°]?(?:\.? {_SUFFIX})?(?:\.$|\. (?=[A-Z]\w\w)|$)", heading[2]
+        rf"(\d+|[^\W\d][^.\d]*?)\.?[ºª°]?(?:\.? {_SUFFIX})?(?:\.$|\. (?=[A-Z]\w)|$)", heading[2]
     )
     number = found and (found[1].lstrip("0") if found[1].isdigit() else _WORDS.get(_plain(found[1])))
     if not (heading and found and number):
