@@ -129,7 +129,7 @@ class Engine:
     ) -> list[Query]:
         if isinstance(questions, str):
             raise InputError("ask_many takes a list of questions")
-        shared = {"documents": checked_documents(documents), "context": None, **options}
+        shared: dict[str, Any] = {"documents": checked_documents(documents), "context": None, **options}
         rows = [shared | ({"question": item} if isinstance(item, str) else dict(item)) for item in questions]
         return [
             self._query(row.pop("question", ""), row.pop("documents"), row.pop("context"), row)

@@ -29,6 +29,7 @@ class Options(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     on_exhausted: Literal["quote", "mark", "drop"] = "quote"
     judge_timeout: Annotated[float, Meta(gt=0)] = 60.0  # seconds for one verdict
     quote_lock: bool = True  # a quotation can only go on in the words of a source or of the question
+    drafting: bool = True  # check several tokens guessed from the sources in one step; the text is the same
     as_of: date | None = None
     verify: bool = True
     trace: bool = False

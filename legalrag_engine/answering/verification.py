@@ -60,12 +60,14 @@ class Verification:
         self._corrected = False
         self._owed_gap: str | None = None  # the white space before a sentence that was not shown
 
-    async def run(self, prompt: list[int]) -> AsyncGenerator[Piece, None]:
+    async def run(self, prompt: list[int], source_tokens: list[int]) -> AsyncGenerator[Piece, None]:
         transcript = self.transcript
-        watch = bool(self.judge and self.judge.cuts_early)
-        with self._ledger.generating(
-            prompt, self.settings.sampling, watch_figures=watch, quotable=self._quotable()
-        ):
+        extras = {
+            "watch_figures": bool(self.judge and self.judge.cuts_early),
+            "quotable": self._quotable(),
+            "guess_from": source_tokens if self._options.drafting else [],
+        }
+        with self._ledger.generating(prompt, self.settings.sampling, **extras):
             while not isinstance(turn := await self._ledger.next(), Ended) and await self._decide(*turn):
                 for piece in transcript.take_pieces():
                     yield piece

@@ -7,6 +7,7 @@ from itertools import takewhile
 from operator import eq
 
 from legalrag_engine._native import QuoteLock, SentenceScanner
+from legalrag_engine.decoding.guessing import Guesser
 from legalrag_engine.decoding.messages import Drafted, Ended, Event, FinishReason, Start
 from legalrag_engine.decoding.vocabulary import Vocabulary
 from legalrag_engine.law.number_words import NUMBER_WORDS
@@ -37,6 +38,7 @@ class Draft:
         self._end_tokens = frozenset() if start.sampling.ignore_eos else vocabulary.end_tokens
         self._watch_figures = start.watch_figures
         self._quote_lock = QuoteLock(start.quotable) if start.quotable else None
+        self._guesser = Guesser(start.guess_from)
         self._all_verified = True
         self._earlier_answer: list[int] = []  # kept in earlier epochs, without their corrections
         self._open_epoch(correction_start=0)
@@ -68,6 +70,10 @@ class Draft:
         """Inside a quotation, the only tokens that may come next."""
         lock = self._quote_lock
         return lock.allowed(self._vocabulary.trie) if lock and lock.is_open else None
+
+    def guess(self, limit: int) -> Sequence[int]:
+        """Likely next tokens, few enough that the one after them still fits."""
+        return self._guesser.guess(self.tokens, min(limit, self.token_limit - len(self.tokens) - 1))
 
     def push(self, token: int, logprob: TokenLogprob | None = None) -> list[Event]:
         self.tokens.append(token)

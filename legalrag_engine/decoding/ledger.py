@@ -26,10 +26,10 @@ class Ledger(Generic[Finding]):
         self._pending: deque[tuple[Drafted, asyncio.Task[Finding]]] = deque()
 
     @contextmanager
-    def generating(self, prompt: list[int], sampling: Sampling, **guards: Any) -> Iterator[None]:
-        """`guards` are the further fields of Start."""
+    def generating(self, prompt: list[int], sampling: Sampling, **extras: Any) -> Iterator[None]:
+        """`extras` are the further fields of Start."""
         with self._channel.request(self._receive) as self._request:
-            self._channel.send(Start(self._request, prompt, sampling, **guards))
+            self._channel.send(Start(self._request, prompt, sampling, **extras))
             try:
                 yield
             finally:

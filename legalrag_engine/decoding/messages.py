@@ -23,6 +23,7 @@ class Start(Command, frozen=True):
     sampling: Sampling
     watch_figures: bool = False  # show unfinished sentences that have just gained a figure
     quotable: list[str] = []  # if there are any, a quotation can only go on in the words of one of them
+    guess_from: list[int] = []  # tokens that the answer is likely to copy
 
 
 class Keep(Command, frozen=True):
@@ -109,6 +110,7 @@ class PoolState(Message, frozen=True):
     total: int
     rows_in_use: int
     open_requests: int
+    forward_passes: int  # since the start
 
 
 Event = Drafted | Ended | Resumed | Scored | Failed | PoolState

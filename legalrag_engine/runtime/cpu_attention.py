@@ -4,6 +4,7 @@ SGLang's `torch_native` backend attends again for the whole cached prefix on eve
 which would make a rollback cost as much as a prefill.
 """
 
+from collections import Counter
 from typing import Any, NamedTuple
 
 import torch
@@ -23,11 +24,13 @@ class _Span(NamedTuple):
 class CpuAttention(TorchNativeAttnBackend):
     def init_forward_metadata(self, forward_batch: Any) -> None:
         rows, lengths = forward_batch.req_pool_indices.tolist(), forward_batch.seq_lens.tolist()
+        # A decode batch repeats a request's row for each guessed token, and the last is the longest.
+        longest = dict(zip(rows, lengths, strict=True))
         decoding = forward_batch.forward_mode.is_decode()
-        counts = [1] * len(rows) if decoding else forward_batch.extend_seq_lens_cpu
+        counts = Counter(rows).values() if decoding else forward_batch.extend_seq_lens_cpu
         self._spans = []
         start = 0
-        for row, length, count in zip(rows, lengths, counts, strict=True):
+        for (row, length), count in zip(longest.items(), counts, strict=True):
             mask = None
             if 1 < count < length:
                 mask = torch.full((count, length), -torch.inf).triu_(length - count + 1)

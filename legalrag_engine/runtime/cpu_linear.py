@@ -38,5 +38,5 @@ def pack_linear_layers(model: torch.nn.Module) -> None:
         if unquantized and layer.weight.dtype in dtypes:
             layer.quant_method = PackedLinear(layer)
             if layer is not head:
-                # Frees the memory. A model that reads the weight directly fails, and cannot go wrong silently.
+                # Frees the memory. A model that reads the weight directly then fails loudly.
                 layer.weight = torch.nn.Parameter(layer.weight.to("meta"), requires_grad=False)

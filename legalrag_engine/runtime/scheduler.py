@@ -17,6 +17,7 @@ from sglang.srt.managers.scheduler_components.output_streamer import SchedulerOu
 
 from legalrag_engine.decoding import messages
 from legalrag_engine.decoding.channel import socket_addresses
+from legalrag_engine.runtime.drafting import Drafter
 from legalrag_engine.runtime.penalties import restore_penalties
 from legalrag_engine.runtime.plugin import CHANNEL_VARIABLE
 from legalrag_engine.runtime.priority_lane import PriorityLane
@@ -46,6 +47,9 @@ class VerifyingScheduler(Scheduler):
         self.lane = PriorityLane(self)
         self.roster = Roster(self, self.lane)
         self.sampling_hook = SamplingHook(self.tp_worker.model_runner)
+        # A guess starts from the last token, which overlap scheduling would not yet have on the host.
+        if self.device == "cpu" and self.page_size == 1 and not self.enable_overlap:
+            Drafter(self, self._take_token)
         self.events = None
         if self.recv_from_tokenizer is not None:  # rank 0 only
             commands, events = socket_addresses(os.environ[CHANNEL_VARIABLE])
@@ -126,6 +130,7 @@ class VerifyingScheduler(Scheduler):
             total=self.max_total_num_tokens,
             rows_in_use=rows.size - rows.available_size(),
             open_requests=len(self.roster.open),
+            forward_passes=self.forward_ct,
         )
 
     # Batches
@@ -181,7 +186,8 @@ class VerifyingScheduler(Scheduler):
             req.is_retracted = False
         for req in batch.reqs:
             if isinstance(req, AnswerReq) and req.has_new_token:
-                self._take_token(req, result)
+                self._report_resume(req, result)
+                self._take_token(req)
             elif isinstance(req, ScoreReq) and req.finished() and self.roster.open.pop(req.rid, None):
                 self.outbox.append(messages.Scored(req.rid, req.label_logits.tolist(), req.cached_tokens))
         self._send_events()
@@ -189,7 +195,7 @@ class VerifyingScheduler(Scheduler):
     def _is_stale(self, req: GatedReq, batch: ScheduleBatch) -> bool:
         return req.stale_through >= batch.forward_iter or req in self.roster.held
 
-    def _take_token(self, req: AnswerReq, result: Any) -> None:
+    def _report_resume(self, req: AnswerReq, result: Any) -> None:
         if resume := req.resume:
             req.resume = None
             started, launched = result.legalrag_span
@@ -201,6 +207,8 @@ class VerifyingScheduler(Scheduler):
                     req.rid, req.draft.epoch, resume.discarded_tokens, in_place, resume.taken_at, forward_ms
                 )
             )
+
+    def _take_token(self, req: AnswerReq) -> None:
         self.outbox += req.take_token()
         if req.draft.ended:
             self.roster.held[req] = None

@@ -22,7 +22,7 @@ class Run:
     kept: list[str] = field(default_factory=list)
 
 
-async def drive(model, prompt, sampling, correction_for, examine=None):
+async def drive(model, prompt, sampling, correction_for, examine=None, **extras):
     """`correction_for(drafted)` gives the tokens with which to rewind, or None to keep the sentence."""
 
     async def examination(drafted, _):
@@ -31,7 +31,7 @@ async def drive(model, prompt, sampling, correction_for, examine=None):
     ledger = Ledger(model.channel, examination)
     run = Run([Epoch(prompt, [])])
     context, counted, head = prompt, [], []
-    with ledger.generating(prompt, sampling):
+    with ledger.generating(prompt, sampling, **extras):
         while not isinstance(turn := await ledger.next(), Ended):
             drafted = turn[0]
             run.epochs[-1].tokens += drafted.tokens

@@ -225,3 +225,37 @@ def test_a_quotation_holds_only_the_words_of_a_source(running):
     locked = quotations(True)
     assert any(locked) and all(" ".join(quoted.lower().split()) in source for quoted in locked)
     assert not all(quoted in source for quoted in quotations(False))
+
+
+def test_guessed_tokens_change_nothing_whether_they_are_right_or_wrong(running, oracle):
+    sampling = Sampling(max_tokens=80, stop=("garusco",))
+
+    async def one(model, seed):
+        prompt = random_tokens(random.Random(seed), 30)
+        plain = await drive(model, prompt, sampling, rejecting(random.Random(seed), 2))
+        guesses = [token for epoch in plain.epochs for token in epoch.tokens]
+        guesses[5::11] = [0] * len(guesses[5::11])
+        return plain, await drive(
+            model, prompt, sampling, rejecting(random.Random(seed), 2), guess_from=guesses
+        )
+
+    for plain, guided in on_engine(running, lambda m: asyncio.gather(*(one(m, seed) for seed in range(4)))):
+        assert guided.kept == plain.kept
+        for epoch in guided.epochs:
+            oracle.assert_greedy(epoch.context, epoch.tokens)
+
+
+def test_right_guesses_save_forward_passes(running):
+    if not running.mode.settings["disable_overlap_schedule"] or running.model.info.device != "cpu":
+        pytest.skip("drafting runs on a CPU without overlap scheduling")
+
+    async def passes(model, guesses):
+        before = (await model.channel.ask(Inspect, PoolState)).forward_passes
+        sampling = Sampling(max_tokens=80, ignore_eos=True)
+        run = await drive(model, [9] * 30, sampling, lambda _: None, guess_from=guesses)
+        return run.epochs[0].tokens, (await model.channel.ask(Inspect, PoolState)).forward_passes - before
+
+    tokens, plain = on_engine(running, lambda model: passes(model, []))
+    same, guided = on_engine(running, lambda model: passes(model, tokens))
+    assert (same, plain) == (tokens, 80)
+    assert guided < 20
