@@ -9,7 +9,7 @@ from legalrag_engine.cli.batch import print_json
 from legalrag_engine.cli.engine_options import add_engine_flags, engine_keywords
 from legalrag_engine.cli.sources import read_sources
 from legalrag_engine.errors import InputError
-from legalrag_engine.results.answer import Piece
+from legalrag_engine.results.answer import Answer, Piece
 from legalrag_engine.results.document import Document
 from legalrag_engine.settings import DEFAULT_MODEL, SETTING_NAMES, Settings
 
@@ -36,7 +36,7 @@ def run(args: Namespace) -> None:
         show(pieces)
 
 
-def show(pieces: Iterable[Piece]) -> None:
+def show(pieces: Iterable[Piece]) -> Answer:
     """The answer on standard output; what was cut, if traced, on standard error."""
     line_is_open = False
     for piece in pieces:
@@ -46,6 +46,8 @@ def show(pieces: Iterable[Piece]) -> None:
             line_is_open = False
         line_is_open |= bool(piece.text)
         print(piece.text, end="\n" if piece.answer else "", flush=True)
+    assert piece.answer
+    return piece.answer
 
 
 def _remote(args: Namespace, documents: list[Document], keywords: dict[str, object]) -> Iterator[Piece]:
