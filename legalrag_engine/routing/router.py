@@ -88,11 +88,12 @@ class Router:
         route = self._within(
             citation.instrument, citation.text, citation.as_of, citation.as_of, citation.language
         )
-        found = {
-            (c.instrument, c.article, c.path): c for c in reversed(route.citations) if c.article and c.held
-        }
-        found.pop((citation.instrument, citation.article or "", citation.path), None)
-        return sorted(found.values(), key=lambda reference: reference.span)
+        found: dict[object, Citation] = {}
+        for reference in route.citations:
+            if reference.article and reference.held:
+                found.setdefault((reference.instrument, reference.article, reference.path), reference)
+        found.pop((citation.instrument, citation.article, citation.path), None)
+        return list(found.values())
 
     def _within(
         self, instrument: str, text: str, day: date, stated: date | None = None, language: str | None = None
