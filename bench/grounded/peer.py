@@ -7,7 +7,7 @@ from legal_rag_verifier.nli import SentenceNLIVerifier
 from legal_rag_verifier.premise import Premise
 from legal_rag_verifier.verifier import Verifier
 
-from legalrag_engine.encoding.loading import pick_dtype
+from legalrag_engine.encoding.loading import padded_batches, pick_dtype
 from legalrag_engine.judging import Claim, Judgement
 from legalrag_engine.judging.models.deberta import QuickDeberta
 
@@ -16,7 +16,7 @@ MODEL = "cross-encoder/nli-deberta-v3-base"
 
 class Peer:
     def __init__(self, nli: bool, quickened: bool = True) -> None:
-        """`quickened` lends the peer our precision and forward pass, and spares it the rows that pad its batches."""
+        """`quickened` lends the peer our precision and forward pass, and skips the padding in its batches."""
         scorer = SentenceNLIVerifier(MODEL, device="cpu", local_files_only=False) if nli else None
         if scorer and quickened:
             scorer.model = _Quickened(scorer.model)
@@ -43,8 +43,7 @@ class _Quickened:
 
     def __call__(self, input_ids, attention_mask, **_):
         rows = [tuple(ids[mask.bool()].tolist()) for ids, mask in zip(input_ids, attention_mask, strict=True)]
-        logits = {
-            row: self._forward(torch.tensor([row]), torch.ones(1, len(row), dtype=torch.bool))
-            for row in set(rows)
-        }
-        return SimpleNamespace(logits=torch.cat([logits[row] for row in rows]))
+        distinct, logits = list(set(rows)), {}
+        for numbers, ids, mask in padded_batches(distinct, 0, input_ids.device):
+            logits |= zip((distinct[number] for number in numbers), self._forward(ids, mask), strict=True)
+        return SimpleNamespace(logits=torch.stack([logits[row] for row in rows]))

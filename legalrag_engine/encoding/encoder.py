@@ -12,7 +12,7 @@ from transformers import AutoModel
 
 from legalrag_engine.encoding import DEFAULT_ENCODER
 from legalrag_engine.encoding.checkpoint import colbert_projection, side_config
-from legalrag_engine.encoding.loading import load_pretrained, padded_batches, pick_device
+from legalrag_engine.encoding.loading import load_pretrained, pack_linears, padded_batches, pick_device
 from legalrag_engine.kernels.maxsim import window_maxsim
 
 Span = tuple[int, int]
@@ -49,6 +49,8 @@ class Encoder:
         self.name = name
         self.device = pick_device(device)
         self._tokenizer, self._model = load_pretrained(AutoModel, name, self.device)
+        if self._model.config.model_type in ("bert", "roberta", "xlm-roberta"):  # others may read the weights
+            pack_linears(self._model)
         projection = colbert_projection(name, self._model.config.architectures or [])
         self._projection = None if projection is None else projection.float().to(self.device)
         self.width: int = self._model.config.hidden_size if projection is None else len(projection)
@@ -93,11 +95,6 @@ class Encoder:
                 sums = np.concatenate([np.zeros((1, rows.shape[1]), np.float32), rows.cumsum(axis=0)])
                 results[number] = (sums[end] - sums[first]) / np.maximum(end - first, 1)[:, None].astype("f")
         return [results[number] for number in range(len(requests))]
-
-    def warm(self, texts: Sequence[str]) -> list[None]:
-        """Encode sources ahead of the sentences that will be aligned with them."""
-        self._cached(texts)
-        return [None] * len(texts)
 
     @torch.inference_mode()
     def tokens(self, texts: Sequence[str], as_query: bool = False) -> list[Tokens]:

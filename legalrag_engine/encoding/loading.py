@@ -34,6 +34,31 @@ def load_pretrained(auto_class: Any, name: str, device: torch.device, **options:
     return tokenizer, model.to(device).eval().requires_grad_(False)
 
 
+class _PackedLinear(torch.nn.Module):
+    def __init__(self, linear: torch.nn.Linear) -> None:
+        super().__init__()
+        self._weight = torch.ops.mkldnn._reorder_linear_weight(linear.weight, 128)
+        self._bias = linear.bias
+
+    def forward(self, states: torch.Tensor) -> torch.Tensor:
+        out: torch.Tensor = torch.ops.mkldnn._linear_pointwise(
+            states, self._weight, self._bias, "none", [], ""
+        )
+        return out
+
+
+def pack_linears(layers: torch.nn.Module) -> None:
+    """Lay the weights out for oneDNN once; `torch.nn.Linear` does it again in every call on a CPU."""
+    for parent in list(layers.modules()):
+        for name, child in parent.named_children():
+            if (
+                type(child) is torch.nn.Linear
+                and child.weight.is_cpu
+                and child.weight.dtype == torch.bfloat16
+            ):
+                setattr(parent, name, _PackedLinear(child))
+
+
 def padded_batches(
     rows: Sequence[Sequence[int]], pad: int, device: torch.device
 ) -> Iterator[tuple[list[int], torch.Tensor, torch.Tensor]]:
@@ -48,6 +73,7 @@ def padded_batches(
         width = len(rows[numbers[0]])
         while waiting and (len(numbers) + 1) * width <= budget and len(rows[waiting[-1]]) * slack >= width:
             numbers.append(waiting.pop())
+        width += -width % 8  # oneDNN compiles its kernels anew for each shape
         ids = torch.tensor([[*rows[number], *[pad] * (width - len(rows[number]))] for number in numbers])
         lengths = torch.tensor([len(rows[number]) for number in numbers])
         yield numbers, ids.to(device), (torch.arange(width) < lengths[:, None]).to(device)

@@ -8,8 +8,9 @@ import math
 from typing import Any
 
 import torch
-from torch.nn.functional import scaled_dot_product_attention
 from transformers.models.deberta_v2.modeling_deberta_v2 import make_log_bucket_position
+
+from legalrag_engine.encoding.loading import pack_linears
 
 
 def is_deberta_v3(config: Any) -> bool:
@@ -29,6 +30,7 @@ class QuickDeberta:
         self._model = model
         self._encoder = model.deberta.encoder
         self._heads: int = model.config.num_attention_heads
+        pack_linears(self._encoder)
         relative = self._encoder.get_rel_embedding()[None]
         self._positions = [
             (
@@ -54,8 +56,9 @@ class QuickDeberta:
             scale = 1 / math.sqrt(3 * key.shape[-1])
             bias = (query @ position_keys[:, :, used].mT).gather(-1, index[:, :, rows])
             bias += (position_queries[:, :, used] @ key.mT).gather(-2, index[:, :, rows])
-            bias = torch.add(padding, bias, alpha=scale)
-            context = scaled_dot_product_attention(query, key, value, attn_mask=bias, scale=scale)
+            # On inputs this short, fused attention is slower on a CPU than the plain form.
+            scores = torch.add(padding, bias.add_(query @ key.mT), alpha=scale)
+            context = scores.softmax(-1) @ value
             hidden = layer.attention.output(context.transpose(1, 2).flatten(2), hidden[:, rows])
             hidden = layer.output(layer.intermediate(hidden), hidden)
         # In float32, because thresholds are finer than bfloat16's steps.
