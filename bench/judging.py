@@ -39,6 +39,7 @@ def arguments() -> argparse.Namespace:
     )
     parser.add_argument("--split", default="test", choices=["dev", "test"])
     parser.add_argument("--quick", action="store_true", help=f"the first {QUICK_ROWS} rows of each set")
+    parser.add_argument("--limit", type=int, metavar="N", help="the first N rows of each set")
     parser.add_argument("--timing", action="store_true", help="time the judges instead")
     parser.add_argument("--fit", action="store_true", help="refit the shipped calibration on the dev split")
     parser.add_argument("--data", type=Path, default=ROOT.parent / "shared" / "data")
@@ -109,7 +110,7 @@ async def main(args: argparse.Namespace) -> list[dict]:
         if args.fit:
             return await shipping.refit(judges, sets)
         return await accuracy(
-            args, judges, {t: rows[: QUICK_ROWS if args.quick else None] for t, rows in sets.items()}
+            args, judges, {t: rows[: QUICK_ROWS if args.quick else args.limit] for t, rows in sets.items()}
         )
     finally:
         await judges.close()

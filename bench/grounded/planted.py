@@ -44,7 +44,7 @@ def planted_rows(corpus: Corpus, split: str) -> list[LabelledRow]:
 
 
 class Planter:
-    """Each method writes a row of one kind from a sentence, or returns None where the sentence does not suit."""
+    """Each method writes a row of one kind from a sentence, or nothing if the sentence does not suit."""
 
     def __init__(self, corpus: Corpus, split: str, language: str) -> None:
         self.split, self.language = split, language

@@ -29,7 +29,7 @@ class Writer:
         return None
 
     def paraphrase(self, sentence: str) -> tuple[str, int]:
-        """Every synonym that applies, once, and a leading condition moved to the end; and how many changes."""
+        """Swap in every synonym and move a leading condition to the end. Also count the changes."""
         changes = 0
         if moved := re.fullmatch(rf"((?:{self.table['condition']}) [^,;]+), ([^,;]+)\.", sentence):
             sentence, changes = f"{upper(moved[2])} {lower(moved[1])}.", 1

@@ -7,12 +7,15 @@ from legalrag_engine.judging.calibration import SHIPPED
 from legalrag_engine.judging.fitting import fit, measure_rows
 from legalrag_engine.judging.labelled import LabelledRow
 
-TOLERATED = 0.2  # over all the sets together; most of it falls on those that are not law
+FITTED_ROWS = {"contractnli": 400, "wice": 110, "ragtruth-summary": 110}  # all of the other sets
+TOLERATED = 0.155  # over all the sets together; most of it falls on those that are not law
 
 
 async def refit(judges: Judges, sets: dict[str, list[LabelledRow]]) -> list[dict]:
     cascade = judges.cascade("rules+nli")
-    measured = await measure_rows(cascade, [row for rows in sets.values() for row in rows])
+    measured = await measure_rows(
+        cascade, [row for name, rows in sets.items() for row in rows[: FITTED_ROWS.get(name)]]
+    )
     current = cascade.stages[0].calibration
     fitted = fit(replace(current, weights=dict.fromkeys(current.weights, 0.0), bias=0.0), measured, TOLERATED)
     fitted.calibration.save(SHIPPED / current.key.filename)

@@ -3,15 +3,39 @@
 import argparse
 import asyncio
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from legalrag_engine.cli.batch import print_json, read_rows
 from legalrag_engine.errors import InputError
+from legalrag_engine.results.document import Document
 
 if TYPE_CHECKING:
+    from legalrag_engine.encoding import Model
     from legalrag_engine.judging.fitting import Fit
     from legalrag_engine.judging.labelled import LabelledRow
+
+
+class _Served:
+    """The served model's weights and prompt, without starting a server."""
+
+    model: "Model"
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    async def label_logits(
+        self, sources: Sequence[Document], instruction: str, labels: Sequence[str]
+    ) -> list[float]:
+        from legalrag_engine.answering.prompts import plain
+
+        parts = [
+            *(f"Source: {plain(source.name)}\n{plain(source.text)}" for source in sources),
+            plain(instruction),
+        ]
+        logits: list[float] = await self.model.call("label_logits", ("\n\n".join(parts), labels))
+        return logits
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -31,6 +55,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=Path, default=Path("calibrations"), metavar="DIR", help="default: calibrations"
     )
+    parser.add_argument("--model-path", metavar="MODEL", help="the served model, for the judge self")
     parser.add_argument("--nli-model", metavar="MODEL", help="another NLI model than the default")
     parser.add_argument("--json", action="store_true", help="print the report as JSON")
 
@@ -75,10 +100,14 @@ def run(args: argparse.Namespace) -> None:
 
 async def _fit(args: argparse.Namespace, rows: list["LabelledRow"]) -> "Fit":
     from legalrag_engine.judging import Judges
+    from legalrag_engine.judging.chat import chat_model_in
     from legalrag_engine.judging.fitting import fit, measure_rows
     from legalrag_engine.judging.nli import DEFAULT_NLI_MODEL
 
-    judges = Judges(nli_model=args.nli_model or DEFAULT_NLI_MODEL)
+    served = _Served(args.model_path) if args.model_path else None
+    judges = Judges(served, nli_model=args.nli_model or DEFAULT_NLI_MODEL)
+    if served:
+        served.model = chat_model_in(judges.worker, served.name)
     try:
         cascade = judges.cascade(args.judge)
         measured = await measure_rows(cascade, rows)

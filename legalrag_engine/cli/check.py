@@ -1,4 +1,4 @@
-"""Judge each sentence of a text that was written elsewhere, against source files or the provisions that it cites."""
+"""Judge each sentence of a text against source files, or against the provisions that it cites."""
 
 import argparse
 import asyncio

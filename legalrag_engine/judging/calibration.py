@@ -90,7 +90,7 @@ class Calibrations:
             other = same_judge[0].key
             fitted_to = other.model if other.model != key.model else "another prompt"
             raise InputError(
-                f"the calibration of {key.judge} was fitted to {fitted_to}, so it does not hold for {key.model}"
+                f"the calibration of {key.judge} is for {fitted_to}, and does not hold for {key.model}"
             )
         shipped = SHIPPED / key.filename
         return Calibration.read(shipped) if shipped.exists() else unfitted

@@ -1,4 +1,4 @@
-"""Chat models as judges: the served model, or a second one beside it. Neither decodes; both read label logits."""
+"""Chat models as judges, read by label logits with no decoding: the served one, or a second beside it."""
 
 import json
 from collections.abc import Sequence
@@ -16,8 +16,15 @@ from legalrag_engine.judging.protocol import ServedModel
 LABELS = ("Yes", "No")
 CONTEXT = "Previous sentence (not evidence): {previous}\n"
 QUESTION = "Question (not evidence): {question}\n"
-INSTRUCTION = "Sentence: {sentence}\nDo the sources fully support it, with its figures and conditions? Answer Yes or No."
+INSTRUCTION = (
+    "Sentence: {sentence}\n"
+    "Do the sources fully support it, with its figures and conditions? Answer Yes or No."
+)
 PROMPT = QUESTION + CONTEXT + INSTRUCTION
+
+
+def chat_model_in(worker: ModelWorker, name: str) -> Model:
+    return Model(worker, "legalrag_engine.judging.models.chat:ChatModel", name)
 
 
 def instruction(case: Case) -> str:
@@ -78,7 +85,7 @@ class SecondModelJudge:
 
     def __init__(self, worker: ModelWorker, model: str, encoder: str, calibrations: Calibrations) -> None:
         self.name = f"llm:{model}"
-        self.model = Model(worker, "legalrag_engine.judging.models.chat:ChatModel", model)
+        self.model = chat_model_in(worker, model)
         self.encoder = encoder_in(worker, encoder)
         self._calibrations = calibrations
 

@@ -17,8 +17,7 @@ WORTH_ADDING = 0.25  # the similarity that another passage must add, summed over
 
 class Selection(NamedTuple):
     clauses: list[Clause]  # in the sources' order
-    in_evidence: NDArray[np.float32]  # each term's MaxSim in those clauses
-    anywhere: NDArray[np.float32]  # and in all the sources
+    similarity: NDArray[np.float32]  # each term's MaxSim in those clauses
 
     @property
     def text(self) -> str:
@@ -79,7 +78,7 @@ def _cover(
                 wider = chosen | set(_widened(clause.source.clauses[clause.number + step]))
                 chosen = wider if _length(wider) <= ENOUGH_WORDS else chosen
     ordered = sorted(chosen, key=column.__getitem__)
-    return Selection(ordered, similarity[:, [column[c] for c in ordered]].max(axis=1), similarity.max(axis=1))
+    return Selection(ordered, similarity[:, [column[clause] for clause in ordered]].max(axis=1))
 
 
 def _widened(clause: Clause) -> list[Clause]:

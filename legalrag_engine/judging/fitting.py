@@ -112,7 +112,7 @@ def _regress(
     if right.all() or not right.any():
         return prior
     share = np.where(right, 0.5 / right.mean(), 0.5 / (1 - right.mean()))
-    stiffness = pull * np.append(features[:, :-1].var(axis=0) + 0.01, 0.01)
+    stiffness = pull * np.append(features[:, :-1].var(axis=0) + 1, 0.01)
 
     def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
         scores, moved = features @ weights, weights - prior

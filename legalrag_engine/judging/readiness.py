@@ -70,5 +70,6 @@ async def check_stage(stage: Stage) -> None:
             else "choose another judge or a larger model"
         )
         raise EngineError(
-            f"the judge {stage.name} is no better than chance ({correct} of {len(margins)} built-in sentences right): {advice}"
+            f"the judge {stage.name} is no better than chance "
+            f"({correct} of {len(margins)} built-in sentences right): {advice}"
         )

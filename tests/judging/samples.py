@@ -36,7 +36,7 @@ MULINI = Document(
     title="Codice dei mulini, art. 9",
     article="9",
     text="""La societa' che gestisce il mulino deve pesare il grano entro otto giorni dalla consegna.
-Chi altera la bilancia e' punito con la reclusione da sei mesi a due anni e con la multa da euro 103 a euro 1.032.
+Chi bara e' punito con la reclusione da sei mesi a due anni e con la multa da euro 103 a euro 1.032.
 La pena e' aumentata di un terzo se il fatto e' commesso di notte.""",
 )
 PHARES = Document(

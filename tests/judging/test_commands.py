@@ -57,7 +57,8 @@ def test_check_prints_one_line_a_row(tmp_path, capfd):
 
 
 def test_check_finds_the_cited_provisions_in_a_corpus(corpus, capfd):
-    text = f"Under section 12 of the Harbour Act 2031, {RIGHT.lower()} Under section 7 of the Lantern Act 2029, {RIGHT.lower()}"
+    cited = ("section 12 of the Harbour Act 2031", "section 7 of the Lantern Act 2029")
+    text = " ".join(f"Under {provision}, {RIGHT.lower()}" for provision in cited)
     assert main(["check", text, "--corpus", corpus, "--judge", "rules", "--json"]) == 0
     assert [row["status"] for row in printed(capfd)] == ["verified", "rejected"]
 

@@ -7,8 +7,9 @@ from legalrag_engine.judging.case import Case
 from legalrag_engine.judging.rules import apply_rules
 from tests.judging.samples import FAROS, HARBOUR, MULINI
 
-PIECES = """the period is of to and a de y 3 6 10 12 20 42 4,500 500 000 1 thirty twenty two six tres treinta hundred per
-cent % £ euro euros million days días hábiles working weeks months meses March may section art. (2) 2031 Act , not"""
+PIECES = """the period is of to and a de y 3 6 10 12 20 42 4,500 500 000 1 thirty twenty two six tres
+treinta hundred per cent % £ euro euros million days días hábiles working weeks months meses March may
+section art. (2) 2031 Act , not"""
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,7 @@ def test_the_start_up_check_refuses_a_judge_at_chance():
 
 
 def test_rules_alone_pass_only_what_is_in_the_sources():
-    text = "An appeal must be lodged within six weeks. Appeals are heard by a jury of sailors. I hope this helps."
+    text = "An appeal must be lodged within six weeks. Sailors sit on the jury. I hope this helps."
     sentences = asyncio.run(check_text(Judges().resolve("rules"), text, [HARBOUR]))
     assert [(s.status, s.reason) for s in sentences] == [
         ("verified", None),

@@ -32,6 +32,7 @@ _SPELLED = {word: value for table in NUMBER_WORDS.values() for word, value in ta
 _SPELLED |= {word[:-2] + "as": value for word, value in _SPELLED.items() if word.endswith("ientos")}
 _SPELLED |= {f"{word}mila": value * 1000 for word, value in NUMBER_WORDS["it"].items() if 1 < value < 1000}
 _ARTICLES = frozenset({"un", "una", "uno", "une", "a", "an"})
+_COUNTED = frozenset(_UNITS.by_first_word.keys() | _FRACTIONS.keys() | _SCALES.keys() | _MONTHS.keys())
 _ORDINAL = re.compile(
     r"first|second\w*|third|\w+th|prim\w+|premier\w*|\w+ieme|\w+sim[oa]|segund.|ter[cz]\w+|[cq]uart.|quint."
 )
@@ -56,16 +57,19 @@ class Figure(Struct, gc=False):
     end: int
     firm: bool = True  # false for words that may be no figure at all: "one of", "a year", "un terzo"
     days: str = ""  # "working" or "calendar"
+    quantity: tuple[float, str] = (0, "")  # equal for twelve months and a year
+    dimension: str = ""
 
-    @property
-    def quantity(self) -> tuple[float, str]:
-        """Equal for twelve months and a year."""
+    def __post_init__(self) -> None:
         factor, unit = _PERIODS.get(self.unit, (1, self.unit))
-        return round(self.value * factor, 4), unit
+        self.quantity = round(self.value * factor, 4), unit
+        self.dimension = (
+            "period" if self.unit in _PERIODS else "money" if self.unit in _CURRENCIES else self.unit
+        )
 
     @property
-    def dimension(self) -> str:
-        return "period" if self.unit in _PERIODS else "money" if self.unit in _CURRENCIES else self.unit
+    def key(self) -> str:
+        return f"#{self.quantity[0]:.12g}{self.quantity[1]}"
 
     @property
     def is_label(self) -> bool:
@@ -76,7 +80,9 @@ def read_figures(words: list[str]) -> list[Figure]:
     figures: list[Figure] = []
     done = 0
     for index, word in enumerate(words):
-        if index >= done and (word in OPENERS or word[0].isdigit()):
+        if (word in OPENERS or word[0].isdigit()) and index >= done:
+            if word in _ARTICLES and _COUNTED.isdisjoint(words[index + 1 : index + 3]):
+                continue
             found = _label(words, index, figures) or _date(words, index) or _quantity(words, index)
             if found:
                 _share_unit(words, figures, found[0])
@@ -206,6 +212,6 @@ def _share_unit(words: list[str], earlier: list[Figure], figure: Figure) -> None
     if words[figure.first - 1] in RANGE_WORDS:
         last = earlier[-1] if earlier else None
         if last and last.end == figure.first - 1 and not last.unit and last.value < figure.value:
-            last.unit, last.days, last.firm = figure.unit, figure.days, True
+            earlier[-1] = Figure(last.value, figure.unit, last.first, last.end, days=figure.days)
         elif words[figure.first - 2] in ("uno", "un", "una") and not (last and last.end > figure.first - 2):
             earlier.append(Figure(1, figure.unit, figure.first - 2, figure.first - 1, days=figure.days))

@@ -72,7 +72,7 @@ class Language:
             ]
             + [
                 (
-                    "sin_embargo no_obstante sin_perjuicio not_only not_just without_prejudice without_limitation sans_préjudice no_solo non_solo non_seulement",
+                    data["words"]["idiom"],
                     (0, 0),
                 )
             ]

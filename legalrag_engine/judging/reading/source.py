@@ -15,17 +15,20 @@ LONG_CLAUSE = 600  # characters; a longer one is read in pieces
 _LEADS_IN = re.compile(r"[:—–-][\s*_)]*$")
 _CONTINUES = re.compile(r"(?:[,;]|\b(?:and|or|y|o|e|et|ou))\s*$")
 _ITEM = re.compile(
-    r"\s*(?:[-*•]\s+)?\(?(?:(?P<roman>[ivx]{1,4})|(?P<letter>[a-zñ]{1,2})(?:-\w+)?|(?P<digit>\d+\w?))(?:\)|\.?[ºª°]|\.\s)|\s*[-*•–]\s"
+    r"\s*(?:[-*•]\s+)?\(?(?:(?P<roman>[ivx]{1,4})|(?P<letter>[a-zñ]{1,2})(?:-\w+)?|(?P<digit>\d+\w?))"
+    r"(?:\)|\.?[ºª°]|\.\s)|\s*[-*•–]\s"
 )
 _EXCEPTION = re.compile(
-    r"(?i)but\b|however|nevertheless|unless|except|(?:this|that|subsection|paragraph)\b.{0,30}\b(?:not apply|subject to)"
+    r"(?i)but\b|however|nevertheless|unless|except"
+    r"|(?:this|that|subsection|paragraph)\b.{0,30}\b(?:not apply|subject to)"
     r"|no obstante|sin embargo|se except[uú]a|salvo|pero\b|lo dispuesto.{0,50}\bno (?:ser[aá]|se)"
-    r"|tuttavia|nondimeno|ma\b|.{0,50}\bnon si applica|toutefois|n[eé]anmoins|cependant|mais\b|.{0,50}\bne s.appliquen?t? pas"
+    r"|tuttavia|nondimeno|ma\b|.{0,50}\bnon si applica"
+    r"|toutefois|n[eé]anmoins|cependant|mais\b|.{0,50}\bne s.appliquen?t? pas"
 )
 
 
 class Clause:
-    __slots__ = ("end", "exception", "items", "lead_ins", "number", "reading", "reach", "source", "start")
+    __slots__ = ("end", "exception", "items", "lead_ins", "number", "reach", "reading", "source", "start")
 
     def __init__(self, source: "Source", start: int, end: int, likely: Language) -> None:
         self.source, self.start, self.end = source, start, end

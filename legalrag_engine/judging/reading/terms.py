@@ -86,9 +86,7 @@ class Reading:
             if index in figures and (figures[index][0].unit or word not in function):
                 for figure in figures[index]:
                     if not figure.is_label:
-                        terms.append(
-                            Term(f"#{figure.quantity[0]:g}{figure.quantity[1]}", index, force, 0, figure)
-                        )
+                        terms.append(Term(figure.key, index, force, 0, figure))
                     done = figure.end
                 force = 0
                 continue

@@ -9,7 +9,7 @@ from legalrag_engine.judging.reading.terms import Reading
 
 
 def extent(case: Case, first: int, end: int) -> int:
-    """The word after "the source does not say …", which stops where another clause starts; 0 if there is none."""
+    """The word after "the source does not say …", which stops at the next clause; else 0."""
     sentence = case.sentence
     words, vocabulary = sentence.words, sentence.language.words
     negation = next(
@@ -59,7 +59,7 @@ def refuted(case: Case, first: int, end: int) -> Judgement | None:
         topic, dimension = _topic(case.question, 0, len(case.question.words), set())
     for source in case.sources:
         wanted = {key[:6] for key in topic - source.heading.keys}  # so that "complain" finds "complaints"
-        # Across languages no word can be matched: a period or an amount of the kind asked for counts against it.
+        # Across languages no word can be matched: a figure of the kind asked for is enough.
         if source.language is not sentence.language:
             wanted = set()
         for clause in source.clauses:

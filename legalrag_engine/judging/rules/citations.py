@@ -19,25 +19,22 @@ def fault(case: Case, router: Router | None) -> Judgement | None:
     if any(figure.is_label and not holds_label(case, figure) for figure in sentence.figures):
         return case.reject("unknown_citation")
     named: list[Source] = []
-    for mention in _mentions(sentence.text):
+    for mention in _mentions(sentence.text) if _may_cite(sentence) else ():
         words = _words_of(sentence, mention)
         owners = _owners(case, mention, router)
         attributes = _attributes(case, sentence, words)
         if owners:
             case.cited.update(words)
             named += owners if attributes or not _is_reference(case, sentence, mention) else ()
-        elif attributes or not _is_reference(case, sentence, mention):
-            # "The sources do not mention section 9" may name what the question named.
-            if not (sentence.force & NOT and _is_asked(case, mention)):
-                return case.reject("unknown_citation")
-    for earlier in () if named else _announcement(case):
-        for mention in _mentions(earlier.text):
-            named += (
-                _owners(case, mention, router)
-                if not _is_reference(case, earlier, mention)
-                or _attributes(case, earlier, _words_of(earlier, mention))
-                else ()
-            )
+        # "The sources do not mention section 9" may name what the question named.
+        elif (attributes or not _is_reference(case, sentence, mention)) and not (
+            sentence.force & NOT and _is_asked(case, mention)
+        ):
+            return case.reject("unknown_citation")
+    if not named and (lead := _announcement(case)):
+        for mention in _mentions(lead.text):
+            if _attributes(case, lead, _words_of(lead, mention)) or not _is_reference(case, lead, mention):
+                named += _owners(case, mention, router)
     if named:
         case.sources = list(dict.fromkeys(named))
     return None
@@ -50,6 +47,12 @@ def holds_label(case: Case, label: Figure) -> bool:
         label.value in source.numbers or (label.unit == "sublabel" and label.value <= len(source.clauses))
         for source in case.all_sources
     ) or any(figure.value == label.value for figure in case.question.figures)
+
+
+def _may_cite(sentence: Reading) -> bool:
+    """A citation has a number, a capital or a word such as "code"; most sentences have none."""
+    plain = sentence.text[sentence.start + 1 :].islower() and not sentence.figures
+    return not plain or not sentence.language.words["source"].isdisjoint(sentence.words)
 
 
 def _owners(case: Case, mention: Mention, router: Router | None) -> list[Source]:
@@ -85,9 +88,13 @@ def _is_reference(case: Case, reading: Reading, mention: Mention) -> bool:
     """Whether a source's own text refers to it, in which case repeating it attributes nothing."""
     if mention.is_decision:
         return False
-    name = {
-        w for w in Reading(mention.instrument or "", likely=reading.language).words
-    } - reading.language.function
+    if (
+        mention.article is None
+        and (mention.instrument or "").isalpha()
+        and (mention.instrument or "").isupper()
+    ):
+        return True  # bare capitals, such as CPR, may be anything
+    name = set(Reading(mention.instrument or "", likely=reading.language).words) - reading.language.function
     if any("/" in word for word in name):
         name = {word for word in name if "/" in word}  # the number names it in any language
     return any(
@@ -122,7 +129,7 @@ def _words_of(reading: Reading, mention: Mention) -> list[int]:
     ]
 
 
-def _announcement(case: Case) -> list[Reading]:
+def _announcement(case: Case) -> Reading | None:
     """The earlier sentence that introduces this one as a provision's words, across the items between."""
     for earlier, following in zip(
         reversed(case.previous), (case.sentence, *reversed(case.previous)), strict=False
@@ -132,7 +139,7 @@ def _announcement(case: Case) -> list[Reading]:
             and not earlier.language.words["announcing"].isdisjoint(earlier.words[-3:])
         )
         if announces and _mentions(earlier.text):
-            return [earlier]
+            return earlier
         if not following.text[: following.start].strip():  # it has no list marker
             break
-    return []
+    return None

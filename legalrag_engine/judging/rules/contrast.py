@@ -152,11 +152,7 @@ def _drops_exception(core: Reading, clause: Clause) -> bool:
     held = clause.reading
     if (held.force ^ core.force) & NOT and core.force & MAY:
         return False  # it may state the exception itself
-    if (
-        not held.force & UNLESS
-        or core.force & UNLESS
-        or len(core.keys & clause.reach) < 0.7 * len(core.keys)
-    ):
+    if not held.force & UNLESS or core.force & UNLESS or len(core.keys & clause.reach) < 0.7 * len(core.keys):
         return False
     if core.force & (CONDITION | ONLY) & ~held.force:
         return False

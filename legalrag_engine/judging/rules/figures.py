@@ -51,7 +51,7 @@ def unheld(case: Case) -> Judgement | None:
 def reject_figure(case: Case, figure: Figure) -> Judgement:
     """Point at the figure that should have been there."""
     rivals = {
-        f"#{held.quantity[0]:g}{held.quantity[1]}"
+        held.key
         for source in case.sources
         for _, _, held in source.figures
         if figure.unit and held.dimension == figure.dimension

@@ -5,6 +5,7 @@ pass as one: a single other word keeps it in the core, which is judged.
 """
 
 import re
+from bisect import bisect_left
 
 from legalrag_engine.judging.case import Case
 from legalrag_engine.judging.protocol import Judgement
@@ -15,6 +16,7 @@ from legalrag_engine.judging.rules import absence
 from legalrag_engine.judging.rules.figures import agree, in_sources
 
 NEUTRAL = Judgement("NEUTRAL")
+_PAUSE = re.compile(r"[,:;]\W|\s\(")
 _BUT = (["but"], ["sino"], ["ma"], ["bensi"], ["mais"])
 _LOOSE_END = re.compile(r"[\s,]*(?:\b(?:and|y|e|et)\s*)?\.$")
 _QUESTION = re.compile(r"(?:¿|(?<=[.;:!,])\s|^)[^.;:!,¿]*(?:\?|$(?<![.!]))")
@@ -27,7 +29,7 @@ def narrow(case: Case) -> Judgement | None:
         return case.reject("not_stated")
     sentence = case.sentence
     first, end = 0, len(sentence.words)
-    breaks = [word + 1 for word in range(end - 1) if _is_break(sentence, word)]
+    breaks = _breaks(sentence)
     for edge in breaks:
         if _is_aside(case, first, edge):
             first = edge
@@ -58,7 +60,7 @@ def claims_nothing(case: Case) -> bool:
         announces = case.claim.text.rstrip(" *_\n").endswith(":") or not language.words[
             "announcing"
         ].isdisjoint(words)
-        return announces or language.words["say"].isdisjoint(words) and _is_only_citation(case)
+        return announces or (language.words["say"].isdisjoint(words) and _is_only_citation(case))
     # "The law says so" is made of such words too.
     asserts = not language.words["say"].isdisjoint(words) and not language.words["source"].isdisjoint(words)
     if asserts and not case.claim.text.rstrip(" *_\n").endswith(":"):
@@ -73,11 +75,13 @@ def _is_only_citation(case: Case) -> bool:
     return all(index in own or word in source_words for index, word in enumerate(sentence.words))
 
 
-def _is_break(sentence: Reading, word: int) -> bool:
-    if sentence.words[word] in sentence.language.words["that"]:
-        return True
-    start, end = sentence.spans[word][1], sentence.spans[word + 1][0]
-    return end - start > 1 and any(mark in sentence.text[start:end] for mark in ",:;(")
+def _breaks(sentence: Reading) -> list[int]:
+    """The words that start after a comma, a colon, a bracket or "that"."""
+    that = sentence.language.words["that"]
+    edges = {bisect_left(sentence.spans, (mark.end(), 0)) for mark in _PAUSE.finditer(sentence.text)}
+    if not that.isdisjoint(sentence.words):
+        edges.update(index + 1 for index, word in enumerate(sentence.words) if word in that)
+    return sorted(edges - {0, len(sentence.words)})
 
 
 def _is_aside(case: Case, first: int, end: int) -> bool:

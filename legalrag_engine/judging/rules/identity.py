@@ -34,6 +34,7 @@ class Identity:
         opening = document.text[: min(200, headings[0][1] + 100) if headings else 200]
         self._name = Reading(f"{source.heading.text} {'' if self.is_named else opening}")
         self._numbers = set(re.findall(r"\d+", self._name.text))
+        self.is_called = lru_cache(maxsize=64)(self._is_called)
         function = self._name.language.function
         self._initials = " ".join(
             "".join(word[0] for word in self._name.words if word not in skipped) for skipped in (function, ())
@@ -52,7 +53,7 @@ class Identity:
         numbered = re.search(rf"(?m)^\W*{re.escape(article)}\b\.?[ \t]+[A-ZÀ-Ý]", text)
         return self._source if numbered or article in re.findall(r"\d+", self._source.heading.text) else None
 
-    def is_called(self, name: str, router: Router | None) -> bool:
+    def _is_called(self, name: str, router: Router | None) -> bool:
         instrument = self._source.document.instrument
         if router and instrument and router.corpus.instrument(instrument) and (meant := _meant(router, name)):
             return instrument in meant
