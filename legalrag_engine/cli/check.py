@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
@@ -84,7 +85,7 @@ def _text(args: argparse.Namespace) -> str:
     if args.text is None and sys.stdin.isatty():
         raise InputError("give a text, or --batch FILE")
     try:
-        given = sys.stdin.buffer.read() if args.text in (None, "-") else args.text.encode()
+        given = sys.stdin.buffer.read() if args.text in (None, "-") else os.fsencode(args.text)
         return given.decode("utf-8-sig")
     except UnicodeError:
         raise InputError("the text is not UTF-8") from None

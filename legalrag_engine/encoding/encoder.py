@@ -136,7 +136,7 @@ class Encoder:
         return opening, closing
 
     def _states(self, rows: list[list[int]]) -> dict[int, torch.Tensor]:
-        states = {}
+        states: dict[int, torch.Tensor] = {}
         for numbers, ids, mask in padded_batches(rows, self._tokenizer.pad_token_id or 0, self.device):
             hidden = self._model(input_ids=ids, attention_mask=mask.long()).last_hidden_state.float()
             if self._projection is not None:
@@ -163,4 +163,6 @@ class Encoder:
             torch.cat([tokens.vectors for tokens, _ in sources]),
             torch.from_numpy(np.concatenate(windows)).to(self.device),
         )
-        return [rows.numpy() for rows in best.cpu().split([len(tokens.vectors) for tokens in queries])]
+        return np.split(
+            best.cpu().numpy(), np.cumsum([len(tokens.vectors) for tokens in queries[:-1]], dtype=int)
+        )

@@ -39,6 +39,9 @@ REJECTED = [
     (HARBOUR, "The warden must not publish the list of moorings on 1 March each year.", "contradicted"),
     (HARBOUR, "Section 40 provides that an appeal must be lodged within six weeks.", "unknown_citation"),
     (HARBOUR, "Under section 12 of the Housing Act 2031, an appeal takes six weeks.", "unknown_citation"),
+    (HARBOUR, "Under section 12(9), an appeal must be lodged within six weeks.", "unknown_citation"),
+    (HARBOUR, "Under section 12(1)(z), the period is 3 months.", "unknown_citation"),
+    (HARBOUR, "Under section 12(1), an appeal must be lodged within six weeks.", "wrong_figure"),
     (HARBOUR, "It says “an appeal against a ruling of the tribunal”.", "misquoted"),
     (HARBOUR, "It says that a “person may sell fuel on the quay”.", "misquoted"),
     (HARBOUR, "As we discussed earlier, an appeal must be lodged within six weeks.", "invented_history"),
@@ -56,6 +59,7 @@ LEFT_TO_THE_MODEL = [
     (FAROS, "Según el art. 42.1 CdF, las averías han de comunicarse en 3 meses."),
     (FAROS, "La multa será como máximo de 1.500,50 euros."),
     (HARBOUR, "A complaint about a mooring must be brought within three months."),
+    (HARBOUR, "Under s. 12(1)(a), the period is 3 months."),
     (HARBOUR, "You have 42 days to appeal."),
     (HARBOUR, "A person may sell fuel on the quay only with a licence under section 40."),
     (HARBOUR, "The list comes out on March 1st."),
@@ -145,6 +149,7 @@ def test_a_list_item_passes_after_its_lead_in(ruling):
         ("I have nine weeks to appeal. Right?", "You have nine weeks to appeal.", "wrong_figure"),
         ("Is the limit for an appeal nine weeks?", "No, it is not nine weeks but six weeks.", None),
         ("Is the limit for an appeal nine weeks?", "No, the limit for an appeal is not nine weeks.", None),
+        ("What is the time limit in section 12 of the Tides Act?", "The sources do not say.", "contradicted"),
         ("Am I entitled to a refund?", "You are entitled to a refund.", None),
     ],
 )
@@ -185,3 +190,30 @@ def test_a_correction_leaves_no_trace(ruling, text, reason):
 def test_a_source_reads_the_same_however_it_was_saved(ruling, saved):
     for source, text, *reason in (*REJECTED, *LEFT_TO_THE_MODEL):
         assert ruling(text, replace(source, text=saved(source.text))) == (reason[0] if reason else None), text
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "Lantern Act 2029, section 17A\n",
+        "Section 17A of the Lantern Act 2029: ",
+        "# Lantern Act 2029\n## Section 17A\n",
+    ],
+)
+def test_a_source_may_name_itself_in_its_text(ruling, opening):
+    source = Document(text=opening + LANTERN.text)
+    assert ruling("Under section 17A of the Lantern Act 2029, keepers light lanterns.", source) is None
+    assert (
+        ruling("Under section 17A of the Harbour Act 2029, keepers light lanterns.", source)
+        == "unknown_citation"
+    )
+    assert (
+        ruling("Under section 17 of the Lantern Act 2029, keepers light lanterns.", source)
+        == "unknown_citation"
+    )
+
+
+def test_a_file_name_does_not_name_a_statute(ruling):
+    source = Document(id="cdc42.txt", title="cdc42", text=FAROS.text)
+    text = "El artículo 42.1 del Código de Faros establece que las averías se comunican."
+    assert ruling(text, source, question="¿Qué dice el art. 42 del Código de Faros?") is None

@@ -50,7 +50,7 @@ class ChatModel:
 
     @torch.inference_mode()
     def _last_logits(self, rows: list[list[int]]) -> list[torch.Tensor]:
-        results = {}
+        results: dict[int, torch.Tensor] = {}
         for numbers, ids, mask in padded_batches(rows, 0, self.device):
             # Attention is causal, so padding on the right needs no mask.
             logits = self._model(input_ids=ids, logits_to_keep=mask.sum(1) - 1, use_cache=False).logits

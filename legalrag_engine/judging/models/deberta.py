@@ -68,7 +68,7 @@ class QuickDeberta:
         )
 
     def _split(self, states: torch.Tensor) -> torch.Tensor:
-        return states.unflatten(-1, (self._heads, -1)).transpose(1, 2)
+        return states.view(*states.shape[:-1], self._heads, -1).transpose(1, 2)
 
     def _buckets(self, length: int, device: torch.device) -> tuple[slice, torch.Tensor]:
         """The relative positions that this length can reach, and each pair of tokens' place among them."""

@@ -9,12 +9,12 @@ from legalrag_engine.judging.reading.languages import NOT, Language, pick_langua
 
 _TOKEN = re.compile(
     r"\d{1,3}(?:[ \u00a0\u202f]\d{3})+(?:,\d+)?(?!\d)"
-    r"|\d+(?:[.,/:\-–]\d+)*(?:st|nd|rd|th|er)?(?![^\W\d_ºª])|\d+(?:[.,]\d+)*"
+    r"|\d+(?:[.,/:\-–]\d+)*(?:st|nd|rd|th|er)?(?![^\W_ºª])|\d+(?:[.,]\d+)*"
     r"|[^\W\d_ºª](?:[^\W\d_ºª]+|[\u0300-\u036f\u00ad\u200b-\u200d\u2060]+)*|[%€£$]"
 )
 # "(a)", "b)", "1.", "2.º", "3°", a bullet or a heading's hashes, perhaps several.
 LIST_MARKER = re.compile(
-    r"(?:[\s\ufeff*_>#•·–—-]|\(\w{1,4}\)|\w{1,2}(?:-\w+)?\)|[ivx]+\)|\d{1,3}(?:\.?[ºª°]\.?|\.(?!\d))|[IVX]{1,4}\.\s)*"
+    r"(?:[\s\ufeff*_>#•·–—-]|\(\w{1,4}\)|\w{1,2}(?:-\w+)?\)|[ivx]+\)|\d{1,3}(?:\.?[ºª°]\.?|\.(?!\d))|[IVX]{1,4}\.\s)*+"
 )
 
 

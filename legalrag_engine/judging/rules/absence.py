@@ -6,6 +6,7 @@ from legalrag_engine.judging.case import Case
 from legalrag_engine.judging.protocol import Judgement
 from legalrag_engine.judging.reading.languages import MUST, NOT
 from legalrag_engine.judging.reading.terms import Reading
+from legalrag_engine.judging.rules.citations import read_mentions, words_of
 
 
 def extent(case: Case, first: int, end: int) -> int:
@@ -56,7 +57,9 @@ def refuted(case: Case, first: int, end: int) -> Judgement | None:
     sentence = case.sentence
     topic, dimension = _topic(sentence, first, end, case.cited)
     if not topic and not dimension:
-        topic, dimension = _topic(case.question, 0, len(case.question.words), set())
+        question = case.question
+        cited = {word for mention in read_mentions(question.text) for word in words_of(question, mention)}
+        topic, dimension = _topic(question, 0, len(question.words), cited)
     for source in case.sources:
         wanted = {key[:6] for key in topic - source.heading.keys}  # so that "complain" finds "complaints"
         # Across languages no word can be matched: a figure of the kind asked for is enough.

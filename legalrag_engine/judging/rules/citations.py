@@ -8,10 +8,10 @@ from legalrag_engine.judging.reading.figures import Figure
 from legalrag_engine.judging.reading.languages import NOT
 from legalrag_engine.judging.reading.source import Source
 from legalrag_engine.judging.reading.terms import Reading
-from legalrag_engine.judging.rules.identity import identify
+from legalrag_engine.judging.rules.identity import identify, narrowed
 from legalrag_engine.routing import Mention, Router, mentions
 
-_mentions = lru_cache(maxsize=1024)(mentions)
+read_mentions = lru_cache(maxsize=1024)(mentions)
 
 
 def fault(case: Case, router: Router | None) -> Judgement | None:
@@ -19,8 +19,8 @@ def fault(case: Case, router: Router | None) -> Judgement | None:
     if any(figure.is_label and not holds_label(case, figure) for figure in sentence.figures):
         return case.reject("unknown_citation")
     named: list[Source] = []
-    for mention in _mentions(sentence.text) if _may_cite(sentence) else ():
-        words = _words_of(sentence, mention)
+    for mention in read_mentions(sentence.text) if _may_cite(sentence) else ():
+        words = words_of(sentence, mention)
         owners = _owners(case, mention, router)
         attributes = _attributes(case, sentence, words)
         if owners:
@@ -32,8 +32,8 @@ def fault(case: Case, router: Router | None) -> Judgement | None:
         ):
             return case.reject("unknown_citation")
     if not named and (lead := _announcement(case)):
-        for mention in _mentions(lead.text):
-            if _attributes(case, lead, _words_of(lead, mention)) or not _is_reference(case, lead, mention):
+        for mention in read_mentions(lead.text):
+            if _attributes(case, lead, words_of(lead, mention)) or not _is_reference(case, lead, mention):
                 named += _owners(case, mention, router)
     if named:
         case.sources = list(dict.fromkeys(named))
@@ -59,8 +59,8 @@ def _owners(case: Case, mention: Mention, router: Router | None) -> list[Source]
     """The sources, or the parts of them, that are what the mention cites."""
     sources = case.all_sources
     if mention.is_decision:
-        name = f" {' '.join(Reading(mention.instrument or '').words)} "
-        return [source for source in sources if name in f"{source.wording}{' '.join(source.heading.words)} "]
+        cited = f" {' '.join(Reading(mention.instrument or '').words)} "
+        return [source for source in sources if cited in f"{source.wording}{' '.join(source.heading.words)} "]
     asked = _is_asked(case, mention)
     if name := mention.instrument:
         # A source with no name of its own is whatever the question calls it.
@@ -72,11 +72,14 @@ def _owners(case: Case, mention: Mention, router: Router | None) -> list[Source]
     parts = [part for source in sources if (part := identify(source).part(mention.article))]
     if parts and mention.through:
         return sources
-    return parts or [source for source in sources if asked and not identify(source).provisions]
+    parts = parts or [source for source in sources if asked and not identify(source).provisions]
+    return [narrow for part in parts if (narrow := narrowed(part, mention.path))]
 
 
 def _is_asked(case: Case, mention: Mention) -> bool:
-    if mention.article and all(asked.article != mention.article for asked in _mentions(case.claim.question)):
+    if mention.article and all(
+        asked.article != mention.article for asked in read_mentions(case.claim.question)
+    ):
         return False
     name = Reading(mention.instrument, likely=case.question.language) if mention.instrument else None
     return name is None or {word for word in name.words if word.isalpha()} - name.language.function <= set(
@@ -120,7 +123,7 @@ def _attributes(case: Case, reading: Reading, words: list[int]) -> bool:
     )
 
 
-def _words_of(reading: Reading, mention: Mention) -> list[int]:
+def words_of(reading: Reading, mention: Mention) -> list[int]:
     spans = [mention.span]
     if mention.instrument and (start := reading.text.find(mention.instrument)) >= 0:
         spans.append((start, start + len(mention.instrument)))
@@ -138,7 +141,7 @@ def _announcement(case: Case) -> Reading | None:
             len(earlier.terms) < 12
             and not earlier.language.words["announcing"].isdisjoint(earlier.words[-3:])
         )
-        if announces and _mentions(earlier.text):
+        if announces and read_mentions(earlier.text):
             return earlier
         if not following.text[: following.start].strip():  # it has no list marker
             break

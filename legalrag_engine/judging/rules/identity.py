@@ -9,6 +9,8 @@ from legalrag_engine.law.numbering import canonical_article
 from legalrag_engine.routing import Router, mentions
 
 _HEADING_END = re.compile(r"[ \t\u00a0*_]*(?:[.:\-–—(]|\r?$|[A-ZÀ-Ý])", re.M)
+_NUMBERED = re.compile(r"^[ \t]*\(?(\d+[A-Z]*)(?:\)|\.(?![\dºª]))", re.M)
+_LETTERED = re.compile(r"^[ \t]*\(?[a-z]\)", re.M)
 
 
 class Identity:
@@ -16,8 +18,7 @@ class Identity:
         document, self._source = source.document, source
         in_title = mentions(document.title)
         in_text = mentions(document.text)
-        self.refers_to = {mention.article for mention in in_text}
-        self.is_named = bool(document.instrument) or any(mention.instrument for mention in in_title)
+        self.is_named = bool(document.instrument) or any(" " in (m.instrument or "") for m in in_title)
         whole = (
             [canonical_article(document.article)] if document.article else [m.article for m in in_title[:1]]
         )
@@ -31,6 +32,12 @@ class Identity:
                 headings, [*headings[1:], ("", len(document.text))], strict=False
             ):
                 self.provisions[article] = (self.provisions.get(article, (start, end))[0], end)
+        if not self.provisions and (first := next((m for m in in_text if m.article), None)):
+            # "Harbour Act 2031, section 12: …" names itself in its first words.
+            before = document.text[: first.span[0]].replace(first.instrument or "", "")
+            if first.article and not any(character.isalpha() for character in before):
+                self.provisions[first.article] = (0, len(document.text))
+        self.refers_to = {mention.article for mention in in_text} - self.provisions.keys()
         opening = document.text[: min(200, headings[0][1] + 100) if headings else 200]
         self._name = Reading(f"{source.heading.text} {'' if self.is_named else opening}")
         self._numbers = set(re.findall(r"\d+", self._name.text))
@@ -71,6 +78,25 @@ class Identity:
 @lru_cache(maxsize=256)
 def identify(source: Source) -> Identity:
     return Identity(source)
+
+
+def narrowed(part: Source, path: tuple[str, ...]) -> Source | None:
+    """The numbered paragraph that a path cites. None if the text marks its parts, and has no such mark."""
+    if not path or not part.clauses:
+        return part
+    text, start, end = part.document.text, part.clauses[0].start, part.clauses[-1].end
+    for step in path[:2]:
+        like = _NUMBERED if step[0].isdigit() else _LETTERED
+        own = re.compile(rf"(?i)(?<![\w.]){re.escape(step.split()[0])}[).º°-]")
+        if like.search(text, start, end) and not own.search(text, start, end):
+            return None
+    marks = list(_NUMBERED.finditer(text, start, end))
+    same = [number for number, mark in enumerate(marks) if mark[1] == path[0]]
+    if len(same) != 1:
+        return part
+    # Numbered items inside the paragraph start again from 1, and do not end it.
+    ends = (mark.start() for mark in marks[same[0] :] if mark[1].isdigit() and int(mark[1]) > int(path[0]))
+    return read_source(part.document, marks[same[0]].start(), next(ends, end)) if path[0].isdigit() else part
 
 
 @lru_cache(maxsize=1024)
