@@ -13,11 +13,10 @@ FOR_THE_ROUTER = (
 )
 # Each invites a small model to be wrong. Nothing is scripted, so they are tried until one is rewritten.
 FOR_THE_MODEL = (
-    "Under section 4 of the Lighthouse Act, how many weeks do I have to appeal, and what is the fee?",
-    "Under section 4 of the Ferry Act, my ferry was an hour late because of fog. How much do I get back?",
-    "What is the fine under section 2 of the Beekeeping Act?",
     "Under section 3 of the Ferry Act, is lost property kept for a year?",
-    "Summarise section 4 of the Beekeeping Act, and say how to appeal.",
+    "Under section 2 of the Beekeeping Act, is ten metres from a dwelling far enough?",
+    "Under section 4 of the Lighthouse Act, do I have six weeks to appeal?",
+    "What is the fine under section 2 of the Beekeeping Act?",
 )
 
 
