@@ -49,6 +49,9 @@ class Sampling(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     top_logprobs: Annotated[int, Meta(ge=0, le=20)] = 0
     ignore_eos: bool = False
 
+    def __post_init__(self) -> None:
+        "".join(self.stop).encode()  # a lone surrogate fails here, and not in the scheduler
+
 
 class Settings(Struct, frozen=True):
     options: Options = Options()

@@ -23,6 +23,8 @@ class Drafter:
         self._cache = scheduler.tree_cache
         self._table = scheduler.req_to_token_pool.req_to_token
         self._take_token = take_token
+        # SGLang sizes its decode buffers for one row a request.
+        self._rows = min(ROWS_PER_STEP, scheduler.max_running_requests)
         self._forward = scheduler.tp_worker.forward_batch_generation
         scheduler.tp_worker.forward_batch_generation = self._forward_with_guesses
 
@@ -48,9 +50,9 @@ class Drafter:
         greedy = sampling.is_all_greedy and not (
             sampling.penalizer_orchestrator.is_required or batch.return_logprob
         )
-        if not (greedy and batch.forward_mode.is_decode()) or self._cache.obtainable_size() < ROWS_PER_STEP:
+        if not (greedy and batch.forward_mode.is_decode()) or self._cache.obtainable_size() < self._rows:
             return []
-        return [req.draft.guess(ROWS_PER_STEP // len(batch.reqs) - 1) for req in batch.reqs]
+        return [req.draft.guess(self._rows // len(batch.reqs) - 1) for req in batch.reqs]
 
     def _widened(self, batch: Any, guesses: list[Sequence[int]]) -> Any:
         slots = alloc_token_slots(self._cache, sum(map(len, guesses))).split(

@@ -48,9 +48,9 @@ def start_sglang(server_args: Any) -> Any:
 
 
 def describe(engine: Any, device: str) -> tuple[ModelInfo, Any]:
-    from sglang.srt.runtime_context import attention_backends
+    from sglang.srt.runtime_context import attention_backends, get_serving
 
-    from legalrag_engine.runtime.tokenizer import read_chat_template
+    from legalrag_engine.runtime.tokenizer import fast_tokenizer, read_chat_template
 
     limits = [info.get("legalrag_max_context") for info in engine._scheduler_init_result.scheduler_infos]
     if not all(limits):
@@ -58,7 +58,9 @@ def describe(engine: Any, device: str) -> tuple[ModelInfo, Any]:
     args = engine.server_args
     template = Path(args.chat_template).read_text(encoding="utf-8-sig") if args.chat_template else None
     info = ModelInfo(args.served_model_name or args.model_path, device, attention_backends()[0], min(limits))
-    return info, read_chat_template(engine.tokenizer_manager.tokenizer, template)
+    return info, read_chat_template(
+        fast_tokenizer(engine.tokenizer_manager.tokenizer, get_serving().tokenizer_path), template
+    )
 
 
 def main() -> None:

@@ -58,6 +58,17 @@ class Roster:
             self.retract(victims[-1])
         return bool(victims)
 
+    def make_room_for_chunk(self) -> None:
+        """SGLang forces a prefill's next chunk through, on slots that the lane may have taken meanwhile."""
+        scheduler = self._scheduler
+        req, cache = scheduler.chunked_req, scheduler.tree_cache
+        end = min(len(req.full_untruncated_fill_ids), req.prefix_len + scheduler.chunked_prefill_size)
+        while cache.page_ceil(end) - cache.page_ceil(req.prefix_len) > cache.obtainable_size():
+            if not self.release_held():
+                self.withdraw([req])
+                self.retract(req)
+                return
+
     def release_held(self) -> bool:
         """A held request needs its KV again only if a sentence is rejected, so it is the first to lose it."""
         req = next((req for req in self.held if req.kv.holds_kv), None)

@@ -14,9 +14,11 @@ import zmq
 from sglang.srt.managers.schedule_batch import NextBatchPlan, ScheduleBatch
 from sglang.srt.managers.scheduler import Scheduler
 from sglang.srt.managers.scheduler_components.output_streamer import SchedulerOutputStreamer
+from sglang.srt.runtime_context import get_serving
 
 from legalrag_engine.decoding import messages
 from legalrag_engine.decoding.channel import socket_addresses
+from legalrag_engine.errors import EngineError
 from legalrag_engine.runtime.drafting import Drafter
 from legalrag_engine.runtime.penalties import restore_penalties
 from legalrag_engine.runtime.plugin import CHANNEL_VARIABLE
@@ -25,8 +27,9 @@ from legalrag_engine.runtime.radix_cache import VerifiedRadixCache
 from legalrag_engine.runtime.requests import AnswerReq, GatedReq, ScoreReq
 from legalrag_engine.runtime.roster import Roster
 from legalrag_engine.runtime.sampling_hook import SamplingHook
+from legalrag_engine.runtime.stopwatch import Stopwatch
 from legalrag_engine.runtime.support import JUDGE_ROWS, refuse_unsupported_layers, refuse_unsupported_model
-from legalrag_engine.runtime.tokenizer import read_vocabulary
+from legalrag_engine.runtime.tokenizer import fast_tokenizer, read_vocabulary
 
 
 class SilentStreamer(SchedulerOutputStreamer):
@@ -40,8 +43,10 @@ class VerifyingScheduler(Scheduler):
         self.inbox: list[messages.Command] = []
         self.outbox: list[messages.Event] = []
         refuse_unsupported_layers(self.tp_worker.model_runner.model)
-        config = self.model_config
-        self.vocabulary = read_vocabulary(self.tokenizer, config.vocab_size, config.hf_eos_token_id or ())
+        if self.tree_cache.disable:
+            raise EngineError("these settings make SGLang turn off its radix cache, which rollback needs")
+        config, tokenizer = self.model_config, fast_tokenizer(self.tokenizer, get_serving().tokenizer_path)
+        self.vocabulary = read_vocabulary(tokenizer, config.vocab_size, config.hf_eos_token_id or ())
         # SGLang admits a request only if it would fit the pool with a page to spare, after rounding up.
         self.max_context = min(self.max_req_len, self.max_total_num_tokens - 2 * self.page_size) - 1
         self.lane = PriorityLane(self)
@@ -147,6 +152,8 @@ class VerifyingScheduler(Scheduler):
         batch = self.lane.next_batch() if self.lane.queue else None
         while batch is None and self.lane.queue and self.roster.make_room():
             batch = self.lane.next_batch()
+        if batch is None and self.chunked_req is not None:
+            self.roster.make_room_for_chunk()
         plan = self._with_decodes(batch) if batch else super().get_new_batch_prefill(running_batch)
         if plan.batch_to_run:
             restore_penalties(plan.batch_to_run)
@@ -171,9 +178,12 @@ class VerifyingScheduler(Scheduler):
 
     def run_batch(self, batch: ScheduleBatch, *args: Any, **kwargs: Any) -> Any:
         self.sampling_hook.reqs = batch.reqs
-        started = time.monotonic()
+        if not batch.forward_mode.is_extend():
+            return super().run_batch(batch, *args, **kwargs)
+        stopwatch = Stopwatch(self.device == "cuda", self.forward_stream if self.enable_overlap else None)
         result = super().run_batch(batch, *args, **kwargs)
-        result.legalrag_span = (started, time.monotonic())
+        stopwatch.stop()
+        result.stopwatch = stopwatch
         return result
 
     def process_batch_result(self, batch: ScheduleBatch, result: Any) -> None:
@@ -198,9 +208,7 @@ class VerifyingScheduler(Scheduler):
     def _report_resume(self, req: AnswerReq, result: Any) -> None:
         if resume := req.resume:
             req.resume = None
-            started, launched = result.legalrag_span
-            # A CPU has finished the pass when the launch returns; a GPU only when its result is read.
-            forward_ms = 1000 * ((launched if self.device == "cpu" else time.monotonic()) - started)
+            forward_ms = result.stopwatch.milliseconds
             in_place = resume.retractions == req.retraction_count
             self.outbox.append(
                 messages.Resumed(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from typing import Any
 
+from transformers import PreTrainedTokenizerFast
 from xgrammar import TokenizerInfo
 
 from legalrag_engine.decoding.chat_format import ChatTemplate
@@ -13,8 +14,19 @@ from legalrag_engine.errors import EngineError
 _SLOT = "\ue000"  # a private-use character, standing for a turn's content
 
 
+def fast_tokenizer(tokenizer: Any, path: str) -> Any:
+    """SGLang loads Mistral's own class where it can, and that has neither a byte table nor a template."""
+    if hasattr(tokenizer, "backend_tokenizer"):
+        return tokenizer
+    return PreTrainedTokenizerFast.from_pretrained(path)
+
+
 def read_vocabulary(tokenizer: Any, vocab_size: int, end_tokens: Collection[int]) -> Vocabulary:
-    ends = {*end_tokens, tokenizer.eos_token_id, *(tokenizer.additional_stop_token_ids or ())} - {None}
+    ends = {
+        *end_tokens,
+        tokenizer.eos_token_id,
+        *(getattr(tokenizer, "additional_stop_token_ids", None) or ()),
+    } - {None}
     pieces = TokenizerInfo.from_huggingface(tokenizer, vocab_size=vocab_size).decoded_vocab
     controls = {token for token, added in tokenizer.added_tokens_decoder.items() if added.special}
     return Vocabulary(

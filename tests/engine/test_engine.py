@@ -230,6 +230,8 @@ def test_with_no_source_it_refuses(engine):
         ({"max_retries": -1}, "max_retries"),
         ({"judge": "oracle"}, "unknown judge"),
         ({"correction": "magic"}, "unknown correction"),
+        ({"stop": "\udc80"}, "surrogates"),
+        ({"documents": ["x" * 100_000]}, "characters, but"),
         ({"colour": "red"}, "unknown option: colour"),
     ],
 )

@@ -28,9 +28,17 @@ MODES = {
         short_of_memory=True,
     ),
     "tp2": Mode({**OVERLAP, "tp_size": 2}),
-    "one-request": Mode({**OVERLAP, "max_running_requests": 1, "enable_mixed_chunk": False}),
+    "one-request": Mode(
+        {"disable_overlap_schedule": True, "max_running_requests": 1, "enable_mixed_chunk": False}
+    ),
     "full-pool": Mode(
-        {**OVERLAP, "page_size": 16, "max_total_tokens": 640, "schedule_conservativeness": 0.1},
+        {
+            **OVERLAP,
+            "page_size": 16,
+            "max_total_tokens": 640,
+            "chunked_prefill_size": 64,
+            "schedule_conservativeness": 0.1,
+        },
         short_of_memory=True,
     ),
 }

@@ -9,7 +9,7 @@ import torch
 
 from legalrag_engine import Judgement
 from legalrag_engine.answering.query import make_query
-from legalrag_engine.decoding.messages import Inspect, PoolState, Score, Scored
+from legalrag_engine.decoding.messages import Close, Ended, Inspect, PoolState, Rewind, Score, Scored, Start
 from legalrag_engine.settings import Sampling
 from tests.runtime.driver import assert_pool_is_whole, drive
 from tests.runtime.oracle import TIE
@@ -258,4 +258,29 @@ def test_right_guesses_save_forward_passes(running):
     tokens, plain = on_engine(running, lambda model: passes(model, []))
     same, guided = on_engine(running, lambda model: passes(model, tokens))
     assert (same, plain) == (tokens, 80)
-    assert guided < 20
+    assert guided < 30
+
+
+def test_a_correction_may_take_the_slots_that_a_long_prefill_counted_on(running):
+    rng = random.Random(5)
+    sampling = Sampling(max_tokens=8, ignore_eos=True)
+
+    async def test(model):
+        ended = asyncio.Queue()
+
+        def listen(event):
+            if isinstance(event, Ended):
+                ended.put_nowait(event.request)
+
+        with model.channel.request(listen) as held, model.channel.request(listen) as long:
+            model.channel.send(Start(held, random_tokens(rng, 100), sampling))
+            await ended.get()
+            # Together they fill the smallest pool, until the correction comes.
+            model.channel.send(Start(long, random_tokens(rng, 460), sampling))
+            await model.channel.ask(Inspect, PoolState)
+            model.channel.send(Rewind(held, 0, 0, random_tokens(rng, 120)))
+            first = await ended.get()
+            model.channel.send(Close(first))
+            return {first, await ended.get()} == {held, long}
+
+    assert on_engine(running, test)
