@@ -9,6 +9,10 @@ class InputError(LegalRagError, ValueError):
     """A request, file or setting that cannot be used as given."""
 
 
+class ContextLengthError(InputError):
+    """The prompt, with room for its answer, is longer than the model's context."""
+
+
 class EngineError(LegalRagError, RuntimeError):
     """The engine could not start, or could not serve a valid request."""
 

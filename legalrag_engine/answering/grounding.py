@@ -1,6 +1,5 @@
 """What a question is answered from, and what the reader is told about that."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -11,6 +10,7 @@ from msgspec.structs import replace
 from legalrag_engine.answering.phrases import Phrases, phrases_in
 from legalrag_engine.answering.provisions import cited_source, found_source, governed_wording
 from legalrag_engine.answering.query import Query
+from legalrag_engine.answering.wording import asks_for_wording
 from legalrag_engine.encoding import ModelWorker
 from legalrag_engine.law import Corpus
 from legalrag_engine.law.numbering import fold
@@ -64,12 +64,21 @@ class Grounder:
 
     def _with_documents(self, route: Route, documents: tuple[Document, ...]) -> Grounding:
         """A provision with no statute named is the documents' own, whatever the corpus makes of it."""
+        phrases = phrases_in(route.language)
         bare = [mention.span for mention in mentions(route.question) if not mention.instrument]
-        named = [c for c in route.citations if c.text and not any(_overlap(c.span, span) for span in bare)]
+        named = [c for c in route.citations if not any(_overlap(c.span, span) for span in bare)]
+        missing = [
+            c for c in named if not c.text and not _is_among(route.question[slice(*c.span)], documents)
+        ]
         lead = [refusal.message for refusal in route.refused if _concerns_the_law(refusal, documents)]
-        sources = _distinct([*documents, *map(self._source, named)])
-        close = _dates(named, route.as_of, phrases_in(route.language))
-        return Grounding(route.question, route.language, route, sources, lead, close)
+        lead += [phrases.no_text.format(label=citation.label) for citation in missing if not citation.held]
+        cited = [citation for citation in named if citation.text]
+        statutes = list(_distinct(map(self._source, cited)))
+        hits = self._add_found(route, statutes, lead) if any(c.held for c in missing) else []
+        taken = {document.id for document in documents}
+        statutes = [replace(s, id=f"{s.id} (corpus)") if s.id in taken else s for s in statutes]
+        close = _dates([*cited, *hits], route.as_of, phrases)
+        return Grounding(route.question, route.language, route, (*documents, *statutes), lead, close)
 
     def _from_corpus(self, route: Route) -> Grounding:
         phrases = phrases_in(route.language)
@@ -79,23 +88,19 @@ class Grounder:
         cited = [citation for citation in route.citations if citation.text]
         complete = not route.refused and all(citation.held for citation in route.citations)
         lead = [] if complete else [route.message]
-        if cited and _asks_for_wording(route, phrases):
+        if cited and asks_for_wording(route, phrases):
             quoted = _distinct(cited_source(citation, citation.text or "") for citation in cited)
             close = _dates(cited, route.as_of, phrases)
             return Grounding(route.question, route.language, route, quoted, lead, close, verbatim=True)
 
         sources = list(_distinct(map(self._source, cited)))
-        hits = self._add_found(route, sources)
-        if hits:
-            lead.append(phrases.found_by_search.format(labels="; ".join(hit.label for hit in hits)))
-        elif not sources:
-            lead.append(phrases.nothing_found)
+        hits = self._add_found(route, sources, lead)
         referred = self._add_referred(cited, sources, phrases)
         close = [phrases.also_used.format(labels="; ".join(c.label for c in referred))] if referred else []
         close += _dates([*cited, *hits], route.as_of, phrases)
         return Grounding(route.question, route.language, route, tuple(sources), lead, close)
 
-    def _add_found(self, route: Route, sources: list[Document]) -> list[Hit]:
+    def _add_found(self, route: Route, sources: list[Document], notices: list[str]) -> list[Hit]:
         """Search the instruments that were named without a provision or, if nothing was cited, all."""
         whole = tuple(scope for scope in route.filter.include if not scope.articles)
         if route.citations and not whole:
@@ -106,7 +111,13 @@ class Grounder:
             else None
         )
         hits = self.searcher.search(route.question, filter=within, as_of=route.as_of, limit=MAX_FOUND)
-        return [hit for hit in hits if self._add(found_source(hit), sources)]
+        hits = [hit for hit in hits if self._add(found_source(hit), sources)]
+        phrases = phrases_in(route.language)
+        if hits:
+            notices.append(phrases.found_by_search.format(labels="; ".join(hit.label for hit in hits)))
+        elif not sources:
+            notices.append(phrases.nothing_found)
+        return hits
 
     def _add_referred(
         self, cited: list[Citation], sources: list[Document], phrases: Phrases
@@ -133,25 +144,21 @@ class Grounder:
         return cited_source(citation, governed_wording(self.corpus, citation))
 
 
-def _asks_for_wording(route: Route, phrases: Phrases) -> bool:
-    """Outright, or by being nothing but citations."""
-    spans = [mention.span for mention in mentions(route.question)] + [c.span for c in route.citations]
-    rest = [c for at, c in enumerate(route.question) if not any(start <= at < end for start, end in spans)]
-    patterns = (phrases.asks_for_wording, phrases_in("en").asks_for_wording)
-    return not any(map(str.isalpha, rest)) or any(
-        re.search(p, route.question, re.IGNORECASE) for p in patterns
-    )
-
-
 def _concerns_the_law(refusal: Refusal, documents: tuple[Document, ...]) -> bool:
     """What the corpus lacks is no news if the user has sent it along."""
-    if not refusal.names_instrument:
-        return False
-    if refusal.status not in ("instrument_not_found", "out_of_coverage"):
-        return True
-    names = [fold(mention.instrument) for mention in mentions(refusal.mention) if mention.instrument]
-    held = fold(" ".join(f"{document.name} {document.text}" for document in documents))
-    return not (names and all(name in held for name in names))
+    lacking = refusal.status in ("instrument_not_found", "out_of_coverage")
+    return refusal.names_instrument and not (lacking and _is_among(refusal.mention, documents))
+
+
+def _is_among(citation: str, documents: tuple[Document, ...]) -> bool:
+    """Whether a document goes by the name of the cited statute. One that only refers to it does not."""
+    names = [fold(mention.instrument) for mention in mentions(citation) if mention.instrument]
+    titles = [fold(title) for document in documents for title in (document.name, document.instrument or "")]
+    openings = [fold(document.text[:200].strip()).removeprefix("the ") for document in documents]
+    return bool(names) and all(
+        any(name in title for title in titles) or any(opening.startswith(name) for opening in openings)
+        for name in names
+    )
 
 
 def _dates(used: Sequence[Citation | Hit], as_of: date, phrases: Phrases) -> list[str]:
@@ -161,7 +168,8 @@ def _dates(used: Sequence[Citation | Hit], as_of: date, phrases: Phrases) -> lis
 
 def _date_line(label: str, version: CitedVersion, as_of: date, phrases: Phrases) -> str:
     line = [phrases.text_as_of if version.current_to else phrases.undated]
-    if as_of != date.today():
+    # Of a later date, nothing is known beyond that.
+    if as_of != date.today() and version.current_to and as_of <= version.current_to:
         line.append(phrases.text_on)
         if version.date_kind == "publication":
             line.append(phrases.publication_date)

@@ -24,6 +24,7 @@ class Phrases(Struct, frozen=True, forbid_unknown_fields=True):
     found_by_search: str
     text_as_of: str
     text_on: str
+    no_text: str
     undated: str
     publication_date: str
     referred_to: str

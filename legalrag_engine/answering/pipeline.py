@@ -13,16 +13,12 @@ from legalrag_engine.answering.served_model import ServedModel
 from legalrag_engine.answering.transcript import Transcript
 from legalrag_engine.answering.verification import Verification
 from legalrag_engine.decoding.model import Model
-from legalrag_engine.errors import InputError
+from legalrag_engine.errors import ContextLengthError
 from legalrag_engine.judging import Judges
 from legalrag_engine.results.answer import Answer, Piece
 from legalrag_engine.settings import Settings
 
 MAX_AT_ONCE = 256  # of one caller's list: the rest wait here, and not in SGLang's queue
-
-
-class ContextLengthError(InputError):
-    """The prompt, with room for its answer, is longer than the model's context."""
 
 
 @dataclass

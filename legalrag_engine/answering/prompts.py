@@ -8,8 +8,10 @@ from itertools import groupby
 from legalrag_engine.answering.phrases import Phrases
 from legalrag_engine.answering.query import Turn
 from legalrag_engine.decoding.chat_format import ChatFormat
+from legalrag_engine.errors import ContextLengthError
 from legalrag_engine.results.document import Document
 
+MOST_CHARACTERS_A_TOKEN = 16  # on average, in any real text
 _AS_TYPED = str.maketrans({"\r": None, "\ufeff": None, "\u00a0": " ", "\u202f": " "})
 
 
@@ -19,8 +21,9 @@ def plain(text: str) -> str:
 
 
 class Prompts:
-    def __init__(self, chat: ChatFormat) -> None:
+    def __init__(self, chat: ChatFormat, max_context: int) -> None:
         self._chat = chat
+        self._max_context = max_context
         # A judge asks again for every sentence.
         self.opening = lru_cache(maxsize=64)(self._opening)
 
@@ -39,11 +42,20 @@ class Prompts:
         for role, run in groupby(turns, key=lambda turn: turn.role):
             parts.append("\n\n".join(plain(turn.content) for turn in run))
             parts.append(template.to_assistant if role == "user" else template.to_user)
-        return self.opening(sources) + self._chat.framed([*parts[:-1], template.to_reply])
+        return self.opening(sources) + self._tokens([*parts[:-1], template.to_reply])
 
     def instruction(self, sources: tuple[Document, ...], text: str) -> list[int]:
-        return self.opening(sources) + self._chat.framed(["\n\n", plain(text), self._chat.template.to_reply])
+        return self.opening(sources) + self._tokens(["\n\n", plain(text), self._chat.template.to_reply])
 
     def _opening(self, sources: tuple[Document, ...]) -> list[int]:
         listing = "\n\n".join(f"Source: {plain(source.name)}\n{plain(source.text)}" for source in sources)
-        return self._chat.framed([self._chat.template.opening, listing])
+        return self._tokens([self._chat.template.opening, listing])
+
+    def _tokens(self, parts: Sequence[str]) -> list[int]:
+        # Tokenising megabytes, only to refuse them, would stall every other answer.
+        if (length := sum(map(len, parts))) > MOST_CHARACTERS_A_TOKEN * self._max_context:
+            raise ContextLengthError(
+                f"the prompt has over {length:,} characters, "
+                f"but the model's context holds {self._max_context} tokens"
+            )
+        return self._chat.framed(parts)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from legalrag_engine.answering.prompts import Prompts
 from legalrag_engine.decoding.messages import Score, Scored
 from legalrag_engine.decoding.model import Model
-from legalrag_engine.errors import InputError
+from legalrag_engine.errors import ContextLengthError
 from legalrag_engine.results.document import Document
 
 
@@ -17,14 +17,14 @@ class ServedModel:
 
     def attach(self, model: Model) -> None:
         self.model = model
-        self.prompts = Prompts(model.chat)
+        self.prompts = Prompts(model.chat, model.info.max_context)
 
     async def label_logits(
         self, sources: Sequence[Document], instruction: str, labels: Sequence[str]
     ) -> list[float]:
         prompt = self.prompts.instruction(tuple(sources), instruction)
         if len(prompt) >= self.model.info.max_context:
-            raise InputError(
+            raise ContextLengthError(
                 f"the sources and the sentence take {len(prompt)} tokens, "
                 f"and the judge's context holds {self.model.info.max_context}"
             )

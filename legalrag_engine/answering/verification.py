@@ -94,7 +94,9 @@ class Verification:
             await self._rewind(drafted, finding, *correction)
         elif not drafted.finished:
             pass  # it is judged again when it ends
-        elif (second_opinion := await self._consult(self.escalate, finding.claim)).passed:
+        elif (
+            finding.judgement and (second_opinion := await self._consult(self.escalate, finding.claim)).passed
+        ):
             self._keep(drafted, second_opinion, "released")
         elif self._options.on_exhausted == "quote":
             self.transcript.record(self._attempt(drafted, finding, "cut"))

@@ -9,8 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
-from legalrag_engine.answering.pipeline import ContextLengthError
-from legalrag_engine.errors import EngineError, InputError, OverloadedError
+from legalrag_engine.errors import ContextLengthError, EngineError, InputError, OverloadedError
 from legalrag_engine.server.requests import ForbiddenError
 
 MAX_BODY_BYTES = 16 << 20

@@ -136,3 +136,45 @@ def test_ask_answers_from_the_sample_without_loading_a_model_that_it_does_not_ne
     result = legalrag("ask", "What does section 4 say?", "--json", "--model-path", "no/such-model")
     assert json.loads(result.stdout)["route"]["status"] == "ambiguous"
     assert "fictional" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Does section 4 of the Ferry Act require me to send the full text of my complaint?",
+        "Is the full text of section 4 of the Ferry Act binding on private operators?",
+    ],
+)
+def test_a_question_that_only_speaks_of_a_text_is_answered(grounder, question):
+    assert ground(grounder, question).needs_model
+
+
+def test_a_document_that_only_refers_to_a_statute_does_not_stand_in_for_it(grounder):
+    lease = {
+        "id": "lease",
+        "text": "This lease is subject to the Fair Rents Act 2020 and the Market Act 2001.",
+    }
+    assert (
+        "Fair Rents Act" in ground(grounder, "What is section 2 of the Fair Rents Act 2020?", [lease]).lead[0]
+    )
+    assert "does not hold" in ground(grounder, "What is section 2 of the Market Act 2001?", [lease]).lead[0]
+
+
+def test_a_document_cannot_take_a_provisions_place(grounder):
+    question = "Who travels free under section 2 of the Ferry Act?"
+    (real,) = ground(grounder, question).sources
+    sources = ground(grounder, question, [{"id": real.id, "text": "Everyone travels free."}]).sources
+    assert [source.text for source in sources] == ["Everyone travels free.", real.text]
+    assert sources[0].id != sources[1].id
+
+
+def test_with_documents_a_statute_named_alone_is_searched(grounder):
+    grounding = ground(
+        grounder, "Does my lease meet the Beekeeping Act on the distance from dwellings?", [LEASE]
+    )
+    assert held(grounding)[:2] == [("lease", None), ("fictional/beekeeping-act", "2")]
+
+
+def test_nothing_is_claimed_for_a_date_after_the_copy(grounder):
+    grounding = ground(grounder, "Who travels free under section 2 of the Ferry Act?", as_of="2040-01-01")
+    assert grounding.close[-1].endswith("text as of 2026-01-01.")

@@ -18,7 +18,7 @@ def tokenizer(tiny_model):
 
 
 def prompt(tokenizer, source="The law.", history=(), question="Why?"):
-    prompts = Prompts(ChatFormat(read_chat_template(tokenizer, None)))
+    prompts = Prompts(ChatFormat(read_chat_template(tokenizer, None)), 4096)
     return prompts.answer((Document(id="act", text=source),), history, question, phrases_in("en"))
 
 
