@@ -17,6 +17,8 @@ from legalrag_engine.routing import Router
 # How far from its threshold, in log-odds, a judge must be to decide without the next one.
 SURE_BEFORE_LOCAL = 2.5
 SURE_BEFORE_REMOTE = 1.0
+# A model that was wrong once, and may try three more times, would sooner or later slip past the same bar.
+STRICTER_AFTER_CORRECTION = 1.25
 
 
 class Observation(NamedTuple):
@@ -68,7 +70,7 @@ class Cascade:
             score = stage.calibration.score(seen.features)
             if math.isnan(score):
                 raise EngineError(f"the judge {stage.name} gave a score that is not a number")
-            margin = score - stage.calibration.threshold
+            margin = score - stage.calibration.threshold - STRICTER_AFTER_CORRECTION * claim.after_correction
             if following is None or abs(margin) >= (
                 SURE_BEFORE_REMOTE if following.remote else SURE_BEFORE_LOCAL
             ):

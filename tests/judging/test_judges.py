@@ -78,6 +78,12 @@ def test_the_served_model_is_asked_only_what_the_rules_leave_open():
     ]
 
 
+def test_a_rewritten_sentence_must_clear_a_higher_bar():
+    judges = Judges(Served(lambda _: 1.0))
+    assert judge(judges, "self").passed
+    assert not judge(judges, "self", Claim(OPEN.text, OPEN.sources, after_correction=True)).passed
+
+
 def test_a_score_that_is_no_number_passes_nothing():
     with pytest.raises(EngineError):
         judge(Judges(Served(lambda _: float("nan"))), "self")

@@ -48,6 +48,7 @@ REJECTED = [
     (HARBOUR, "The source does not say who must publish the list of moorings.", "contradicted"),
     (MULINI, "La societa' può pesare il grano entro otto giorni dalla consegna.", "contradicted"),
     (MULINI, "La pena e' diminuita di un terzo se il fatto e' commesso di notte.", "contradicted"),
+    (MULINI, "La pena e' aumentata di un terzo", "dropped_exception"),
     (MULINI, "Chi bara è punito con la reclusione da sei mesi a tre anni.", "wrong_figure"),
     (PHARES, "Le gardien doit signaler toute panne dans un délai de quatre-vingts jours.", "wrong_figure"),
     (PHARES, "Le gardien peut quitter le phare pendant une tempête.", "contradicted"),

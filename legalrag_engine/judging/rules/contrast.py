@@ -150,6 +150,8 @@ def _others(unmatched: set[str], core: Reading, readings: list[Reading], held: T
 
 def _drops_exception(core: Reading, clause: Clause) -> bool:
     held = clause.reading
+    if held.forces.get(len(core.words), 0) & CONDITION and held.words[: len(core.words)] == core.words:
+        return True  # word for word, and stopping just before the "if"
     if (held.force ^ core.force) & NOT and core.force & MAY:
         return False  # it may state the exception itself
     if not held.force & UNLESS or core.force & UNLESS or len(core.keys & clause.reach) < 0.7 * len(core.keys):
