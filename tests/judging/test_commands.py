@@ -1,4 +1,6 @@
+import io
 import json
+from contextlib import contextmanager
 
 import pytest
 
@@ -61,6 +63,24 @@ def test_check_finds_the_cited_provisions_in_a_corpus(corpus, capfd):
     text = " ".join(f"Under {provision}, {RIGHT.lower()}" for provision in cited)
     assert main(["check", text, "--corpus", corpus, "--judge", "rules", "--json"]) == 0
     assert [row["status"] for row in printed(capfd)] == ["verified", "rejected"]
+
+
+def test_a_row_checked_by_a_server_is_as_good_as_its_worst_sentence(tmp_path, capfd, monkeypatch):
+    @contextmanager
+    def post(url, path, body):
+        assert (path, body["legalrag"], body["documents"][0].text) == (
+            "/v1/check",
+            {"judge": "rules"},
+            "Law.",
+        )
+        verdicts = [("ENTAILMENT", "verified"), ("CONTRADICTION", "rejected")]
+        sentences = [{"text": "", "verdict": verdict, "status": status} for verdict, status in verdicts]
+        yield io.BytesIO(json.dumps({"sentences": sentences}).encode())
+
+    monkeypatch.setattr("legalrag_engine.cli.client.post", post)
+    rows = write_rows(tmp_path / "rows.jsonl", [{"source": "Law.", "sentence": "One. Two."}])
+    assert main(["check", "--batch", rows, "--url", "server", "--judge", "rules"]) == 0
+    assert [(row["text"], row["status"]) for row in printed(capfd)] == [("One. Two.", "rejected")]
 
 
 def test_the_router_says_which_statute_a_name_means(corpus, ruling):

@@ -1,4 +1,6 @@
 import asyncio
+import json
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -11,7 +13,8 @@ from transformers import (
     PreTrainedTokenizerFast,
 )
 
-from legalrag_engine.judging import Claim
+from legalrag_engine.cli import main
+from legalrag_engine.judging import Claim, Judges
 from legalrag_engine.judging.models.chat import ChatModel
 from legalrag_engine.judging.models.deberta import QuickDeberta, is_deberta_v3
 from legalrag_engine.results.document import Document
@@ -59,6 +62,19 @@ def test_a_chat_judge_reads_each_prompt_of_a_batch_and_no_special_token_in_it(ti
     alone = [model.label_logits([request])[0] for request in requests]
     torch.testing.assert_close(model.label_logits(requests), alone, atol=0.05, rtol=0)
     assert model._closing == [6] and 6 not in model._encode("Yes <|end|>")
+
+
+def test_the_served_model_is_calibrated_without_a_server(tiny_chat, tmp_path):
+    rows = [
+        {"source": f"Text {number}.", "sentence": f"It is {word}.", "label": label}
+        for number in range(12)
+        for word, label in (("tribunal", "supported"), ("bad", "unsupported"))
+    ]
+    (tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    options = ["--judge", "self", "--model-path", tiny_chat, "--out", str(tmp_path)]
+    assert main(["calibrate", str(tmp_path / "rows.jsonl"), *options]) == 0
+    judges = Judges(SimpleNamespace(name=tiny_chat), calibration=tmp_path)
+    assert judges.cascade("self").stages[0].calibration.fitted
 
 
 def test_a_second_model_judges_in_the_same_worker(real_judges, tiny_chat):
