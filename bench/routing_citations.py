@@ -81,6 +81,12 @@ class Labels:
         longer_title = re.search(r" (Regulations|Order|Rules) \d{4}", row["span"])
         return title in following and not longer_title
 
+    def named_outside(self, row: Row, gold: str | None, home: str | None) -> bool:
+        """The link is to another French code, and the excerpt lacks even the opening of that code's title."""
+        instrument = self._corpus.instrument(gold or "")
+        opening = instrument and re.match(r"code (?:d[eu]s? |la |l\W)*\w+", fold(instrument.title()))
+        return bool(opening and gold != home and opening[0] not in " ".join(fold(row["context"]).split()))
+
     @staticmethod
     def article(jurisdiction: str, row: Row) -> str | None:
         """None where the label has no usable article number, or the span is not the place that states it."""
@@ -122,7 +128,15 @@ def outcomes(router: Router, labels: Labels, jurisdiction: str, rows: list[Row])
             outcome = "missed"
         else:
             outcome = "right" if not article or any(m.article == article for m in found) else "wrong_article"
-        yield outcome, row | {"indexed": bool(gold), "got": [(m.instrument, m.article) for m in at_span]}
+        yield (
+            outcome,
+            row
+            | {
+                "indexed": bool(gold),
+                "named_outside": labels.named_outside(row, gold, home),
+                "got": [(m.instrument, m.article) for m in at_span],
+            },
+        )
 
 
 def score(router: Router, folder: Path, split: str, every: int = 1) -> tuple[list[Row], list[Row]]:
@@ -143,6 +157,8 @@ def score(router: Router, folder: Path, split: str, every: int = 1) -> tuple[lis
             }
             | {"right_share": round(counts["right"] / max(indexed, 1), 4)}
             | {name: counts[name] for name in OUTCOMES}
+            | {"named_outside": sum(row["named_outside"] for _, row in results)}
+            | {"of_which_right": sum(row["named_outside"] for outcome, row in results if outcome == "right")}
         )
         errors += [
             {"outcome": outcome, "jurisdiction": jurisdiction} | row

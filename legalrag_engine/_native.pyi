@@ -28,6 +28,7 @@ class Source:
     weak: bool
     owns: bool
     excluded: bool
+    tail_end: int
 
 class Numbered:
     start: int
@@ -46,6 +47,7 @@ class Group:
     inferred: bool
     optional: bool
     excluded: bool
+    noun: str
 
 class DateMention:
     start: int
@@ -63,6 +65,8 @@ class Scan:
     negates: bool
     choice: int
     content_words: int
+    quotes: bool
+    elsewhere: str
 
 class GazetteerBuilder:
     def add_name(self, name: str, value: str, weak: bool, /) -> None: ...

@@ -73,19 +73,19 @@ struct ScanRecords {
     const auto string = [](const std::string& text) -> py::object { return string_of(text); };
     const auto sources = tuple_of(found.sources, [&](const Source& s) {
       return source(s.start, s.end, s.entry, string(s.key), s.date, s.place, s.unknown_name_end, s.decision,
-                    s.weak, s.owns, s.excluded);
+                    s.weak, s.owns, s.excluded, s.tail_end);
     });
     const auto groups = tuple_of(found.groups, [&](const Group& g) {
       const auto provisions = tuple_of(g.provisions, [&](const Provision& p) {
         return provision(p.start, p.end, p.series, string(p.number), tuple_of(p.path, string),
                          string(p.through), p.dotted);
       });
-      return group(g.start, g.end, provisions, g.owner, g.inferred, g.optional, g.excluded);
+      return group(g.start, g.end, provisions, g.owner, g.inferred, g.optional, g.excluded, string(g.noun));
     });
     const auto dates =
         tuple_of(found.dates, [&](const DateMention& d) { return date(d.start, d.end, d.date, d.weak); });
     return scan(sources, groups, dates, found.languages, found.follows_up, found.agrees, found.negates,
-                found.choice, found.content_words);
+                found.choice, found.content_words, found.quotes, string(found.elsewhere));
   }
 };
 
@@ -96,18 +96,18 @@ void bind_routing(py::module_& module) {
       {module,
        "legalrag_engine._native.Source",
        {"start", "end", "entry", "key", "date", "place", "unknown_name_end", "decision", "weak", "owns",
-        "excluded"}},
+        "excluded", "tail_end"}},
       {module,
        "legalrag_engine._native.Numbered",
        {"start", "end", "series", "number", "path", "through", "dotted"}},
       {module,
        "legalrag_engine._native.Group",
-       {"start", "end", "provisions", "owner", "inferred", "optional", "excluded"}},
+       {"start", "end", "provisions", "owner", "inferred", "optional", "excluded", "noun"}},
       {module, "legalrag_engine._native.DateMention", {"start", "end", "date", "weak"}},
       {module,
        "legalrag_engine._native.Scan",
        {"sources", "groups", "dates", "languages", "follows_up", "agrees", "negates", "choice",
-        "content_words"}},
+        "content_words", "quotes", "elsewhere"}},
   };
 
   py::class_<GazetteerBuilder>(module, "GazetteerBuilder")

@@ -5,6 +5,8 @@
 namespace legalrag::routing {
 namespace {
 
+constexpr int kLongestDate = 5;  // tokens before its year
+
 // Marks the tokens of everything that was found.
 std::vector<bool> cited_tokens(const Text& text, const Scan& scan) {
   std::vector<bool> cited(text.size() + 1);
@@ -30,6 +32,24 @@ void drop_dates_of_facts(const Text& text, const std::vector<bool>& cited, bool 
   });
 }
 
+// "The former section 5" and "what did it say before 2008" ask for an earlier wording without giving its day.
+void add_vague_date(const Text& text, const std::vector<bool>& cited, Scan& scan) {
+  bool past = false;
+  for (int i = 0; i < text.size() && scan.dates.empty(); ++i) {
+    past = past || text.match(Role::past, i);
+    const Match former = cited[i] ? Match{} : text.match(Role::former, i);
+    if (!former) continue;
+    int end = former.end;
+    if (*former.value == "before") {
+      while (end < former.end + kLongestDate && !text[end].year()) ++end;
+      if (!text[end].year() || cited[end++] || !(past || (i && cited[i - 1]))) continue;
+    } else if (!text.match(Role::article, end) && !text.match(Role::articles, end)) {
+      continue;
+    }
+    scan.dates.push_back({i, end});
+  }
+}
+
 void read_reply(const Text& text, const Coverage& coverage, const std::vector<bool>& cited, Scan& scan) {
   const int first = text.skip('^', 0);
   scan.follows_up = bool(text.match(Role::follow_up, first));
@@ -38,6 +58,12 @@ void read_reply(const Text& text, const Coverage& coverage, const std::vector<bo
   for (int i = 0; i < text.size(); ++i) {
     scan.negates = scan.negates || (text.match(Role::negation, i) && !text[i + 1].is(',')) ||
                    text.match(Role::except, i);
+    scan.quotes = scan.quotes || text.match(Role::quoting, i);
+    if (!cited[i] && scan.elsewhere.empty()) {
+      if (const Match place = text.match(Role::place, i); place && text[i].text.size() > 2)
+        scan.elsewhere = *place.value;
+      if (text.match(Role::shift, i)) scan.elsewhere = "other";
+    }
     if (cited[i] || coverage[i] == kDate || text[i].kind == Token::kMark || text.common(i)) continue;
     const Numeral spelled = text.number_in_words(i);
     if (text[i].number() || spelled) {
@@ -61,12 +87,14 @@ Scan Lexer::scan(std::u32string_view characters, const Gazetteer& gazetteer, boo
   const std::vector<bool> cited = cited_tokens(text, scan);
   read_reply(text, coverage, cited, scan);
   drop_dates_of_facts(text, cited, in_conversation, scan);
+  add_vague_date(text, cited, scan);
 
   const auto to_characters = [&](auto& found) {
     found.start = text[found.start].start, found.end = text[found.end - 1].end;
   };
   for (Source& source : scan.sources) {
     if (source.unknown_name_end) source.unknown_name_end = text[source.unknown_name_end - 1].end;
+    if (source.tail_end) source.tail_end = text[source.tail_end - 1].end;
     to_characters(source);
   }
   for (Group& group : scan.groups) {

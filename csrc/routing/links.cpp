@@ -31,6 +31,7 @@ class Linker {
       } else if ((group.owner = before) >= 0) {
         leads[before] = true;
       }
+      if (group.owner != kSame) group.noun.clear();
       leads.resize(sources.size()), trails.resize(sources.size());
     }
     // "article 5 and article 6 of the Act"
@@ -39,7 +40,7 @@ class Linker {
       const int owner = groups[g].owner;
       if (earlier.owner == kNobody && !earlier.optional && !(owner >= 0 && leads[owner]) &&
           listed(earlier.end, groups[g].start)) {
-        earlier.owner = owner, earlier.inferred = true;
+        earlier.owner = owner, earlier.noun = groups[g].noun, earlier.inferred = true;
       }
     }
     for (const Group& group : groups) {
@@ -56,6 +57,9 @@ class Linker {
     return source >= 0 && !sources[source].decision ? source : kNobody;
   }
 
+  // The "of" in "section 2 of, and Schedule 2 to, the Act".
+  bool dangles(int of) const { return text[of + 1].is(',') || text.match(Role::also, of + 1); }
+
   // Whether only "and", ", ", "(with" or "except" lies between two tokens.
   bool listed(int i, int end) const {
     const int start = i;
@@ -67,7 +71,7 @@ class Linker {
       int next = i;
       for (Role role :
            {Role::also, Role::the, Role::with, Role::except, Role::negation, Role::contrast, Role::of}) {
-        if (role != Role::of || i > start || text[i + 1].is(',')) next = std::max(next, text.skip(role, i));
+        if (role != Role::of || i > start || dangles(i)) next = std::max(next, text.skip(role, i));
       }
       if (text[i + 1].is(',')) next = std::max(next, text.skip(Role::to, i));  // "Schedule 2 to, and"
       if (next == i) return false;
@@ -131,7 +135,7 @@ class Linker {
   }
 
   // `stated`: a word such as "of" says whose provision it is.
-  int owner_after(const Group& group, int next_group, bool& stated) {
+  int owner_after(Group& group, int next_group, bool& stated) {
     int i = skip_aside(group.end);
     for (int marks = 0; marks < 2 && text[i].is(')'); ++marks) ++i;
     if (text[i].opens_sentence && (text[i].capitalised || !text.match(Role::of, i))) return kNobody;
@@ -173,10 +177,10 @@ class Linker {
     if (!of && pointer != kNobody && !within && text.ends_clause(i)) return pointer;  // "ibid."
     if (in_schedule &&
         (pointer != kNobody || text[i].year() || text.capitalised(i) || text.match(Role::law_last, i))) {
-      return unnamed_owner(i, pointer);
+      return unnamed_owner(group, i, pointer);
     }
     if (!of) return within ? kNobody : unknown_abbreviation(i);
-    const int owner = unnamed_owner(i, pointer);
+    const int owner = unnamed_owner(group, i, pointer);
     // "the duty in article 5 of reporting": without "the", what follows is seldom its owner.
     const bool bare = i == of.end && (text[of.end - 1].text.size() < 3 && text[of.end - 1].text != "du");
     if (owner != kOther || !(bare || text[unmarked].is(','))) return owner;
@@ -184,11 +188,12 @@ class Linker {
     return kDoubted;
   }
 
-  int unnamed_owner(int i, int pointer) {
+  int unnamed_owner(Group& group, int i, int pointer) {
     for (int at = i; at < i + 4 && text[at].word(); ++at) {
       if (text.match(Role::document, at)) return kDocument;
     }
     if (const int end = std::max(text.skip(Role::law, i), text.skip(Role::law_last, i)); end > i) {
+      if (pointer != kSelf) group.noun = text[i].text;
       if (pointer != kNobody) return pointer;
       return text.match(Role::about, end) || text.match(Role::of, end) ? kOther
                                                                        : kSame;  // "the Act on housing"
@@ -272,6 +277,9 @@ class Linker {
       if (group.owner == kNobody && amending && latest >= 0) group.owner = kSame;
       const bool new_clause = text[group.start].new_line || text[group.start].opens_sentence;
       if (group.owner == kNobody && after_instrument && !new_clause) group.owner = kOther;
+      // "that Schedule" is one that was named before, whoever's it is.
+      if (group.owner == kNobody && group.optional && text.start_of(Role::same, group.start) < group.start)
+        group.owner = kOther;
       if (group.owner == kNobody && has_document) group.owner = kDoubted;
     }
     for (const Group& group : groups) {
@@ -289,7 +297,7 @@ class Linker {
            (sources[source].entry || !sources[source].weak);
   }
 
-  // A plain "not" excludes only by contrast with an earlier citation: "s. 13, not s. 14".
+  // A plain "not" excludes only by contrast with an earlier citation, "s. 13, not s. 14", or as the first word.
   bool excluded(int start, int first_citation) const {
     start = text.start_of(Role::the, start);
     const int of = text.start_of(Role::of, start);  // "no el de la LGT"
@@ -298,7 +306,7 @@ class Linker {
       const int negation = text.start_of(Role::negation, lead);
       const bool contrasts = text[negation - 1].is(',') || text[negation - 1].is('(') ||
                              text[negation - 1].is('-') || text.start_of(Role::contrast, negation) < negation;
-      if (negation < lead && contrasts && first_citation < negation) return true;
+      if (negation < lead && (negation == 0 || (contrasts && first_citation < negation))) return true;
     }
     return false;
   }

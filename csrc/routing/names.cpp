@@ -25,7 +25,10 @@ NameMatch NameReader::name_at(int i) const {
   const bool last = text[i + 1].kind == Token::kEnd || text[i + 1].is('?');
   const bool ordinary_word =
       text.common(i) && (text.languages() || !last) && !(token.all_capitals() && !text.shouts());
-  return label || ordinary_word ? NameMatch{} : name;
+  // The "EA" of "199 decies EA du CGI" ends a number.
+  const bool in_number = text.match(Role::suffix, i - 1) && text.match(Role::of, i + 1) &&
+                         gazetteer.longest_name(text, text.skip_articles(text.skip(Role::of, i + 1)));
+  return label || ordinary_word || in_number ? NameMatch{} : name;
 }
 
 bool NameReader::starts_citation(int i) const { return keyword(i) || patterns.match(text, i) || name_at(i); }

@@ -58,7 +58,14 @@ Numeral NumberReader::article(int i, bool in_series) const {
     number.text += '-' + more.text, number.end = more.end;
   }
   number = with_suffixes(number);
-  // French tax law: "1649 A", "310 HS", "150-0 B ter".
+  // French tax law: "1649 A", "310 HS", "150-0 B ter", "44 sexies 0 A", "1018-A".
+  if (const int zero = text.skip('-', number.end);
+      text[zero].value == 0 && !text[zero].dot && text[zero + 1].all_capitals()) {
+    number = {zero + 1, number.text + "-0"};
+  } else if (zero > number.end && text[zero].letter() && text[zero].all_capitals() && text[zero].glued() &&
+             text.match(Role::of, zero + 1)) {
+    number.end = zero;
+  }
   const Token& next = text[number.end];
   if (!next.all_capitals() || !free(number.end) || text.shouts() || next.dot) return number;
   const int after = number.end + 1;

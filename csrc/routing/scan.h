@@ -17,6 +17,7 @@ struct Source {
   Date date = {};        // of enactment, as far as it was given
   std::string place = {};
   int unknown_name_end = 0;  // it has a name, from `start` to here, that the gazetteer lacks
+  int tail_end = 0;          // the words from `end` to here may be more of its name
   bool decision = false;
   bool weak = false;  // counts only as the owner of a provision
   bool owns = false, excluded = false;
@@ -46,6 +47,7 @@ struct Group {
   int start = 0, end = 0;
   std::vector<Provision> provisions = {};
   int owner = kNobody;
+  std::string noun = {};  // all that names its owner: the "Act" of "that Act"
   bool inferred = false;  // its owner is only that of a neighbour in a list or a sentence
   bool optional = false;  // counts only with an instrument: "the Schedule", "y el 43"
   bool excluded = false;
@@ -53,7 +55,7 @@ struct Group {
 
 struct DateMention {
   int start = 0, end = 0;
-  Date date = {};
+  Date date = {};     // all zero for an earlier time that is not given: "the former section 5"
   bool weak = false;  // "in 2015", which may be a date of the facts
 };
 
@@ -65,6 +67,8 @@ struct Scan {
   bool follows_up = false;  // it opens like "and what about"
   bool agrees = false;      // it opens with a yes
   bool negates = false;     // it holds a "not"
+  bool quotes = false;       // it edits or quotes some other text
+  std::string elsewhere;     // a place that it names outside citations; "other" for a change of subject
   int choice = 0;           // all that it says is a number: "2", "the second"
   int content_words = 0;    // outside citations and not common
 };

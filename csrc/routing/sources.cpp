@@ -84,6 +84,8 @@ class SourceFinder : NameReader {
       if (start < source.start || end) return unknown(start, std::max(end, year_end(name.end)));
     }
     read_place_after(source);
+    if (head_last && text[name.end].is('(') && source.end > name.end && text[source.end].year())
+      return unknown(source.start, source.end + 1);  // "Equality Act (Northern Ireland) 2010"
     read_date_after(source);
     if (!head_last && text.match(Role::law, i) && source.end == name.end && !text[name.end - 1].number()) {
       const int next =
@@ -91,6 +93,9 @@ class SourceFinder : NameReader {
       const bool continues = text.capitalised(next) && !text[next].all_capitals() && text.plain_word(next) &&
                              !text[name.end].dot && !text[name.end].new_line && !starts_citation(next);
       if (continues) return unknown(source.start, words_end(next, true));
+      const bool runs_on = !text[name.end].dot && !text[name.end].new_line && !text[next].dot;
+      if (runs_on && text.plain_word(next) && text[next].text.size() >= 4 && !starts_citation(next))
+        source.tail_end = next + 1;
     }
     return source;
   }

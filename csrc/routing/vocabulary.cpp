@@ -10,7 +10,8 @@ constexpr std::string_view kRoles[] = {
     "common",   "article",  "articles", "attachment", "part",     "parts", "division", "prefix",   "suffix",
     "number",   "joiner",   "ordinal",  "month",      "of",       "the",   "also",     "to",       "with",
     "scope",    "its",      "document", "law",        "law_last", "same",  "self",     "approved", "place",
-    "negation", "contrast", "except",   "follow_up",  "past",     "yes",   "amending", "about",    "ending",
+    "negation", "contrast", "except",   "follow_up",  "past",     "yes",   "amending", "about",    "quoting",
+    "former",   "shift",    "ending",
 };
 static_assert(std::size(kRoles) == static_cast<std::size_t>(Role::ending) + 1);
 

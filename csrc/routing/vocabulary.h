@@ -47,6 +47,9 @@ enum class Role : std::uint8_t {
   yes,
   amending,
   about,
+  quoting,
+  former,
+  shift,
   ending,
 };
 

@@ -20,11 +20,13 @@ def given_date(as_of: date | str | None) -> date:
 
 
 def stated_date(mentions: Sequence[DateMention]) -> date | None:
-    """None if the question gives two dates, or one that is not in the calendar."""
+    """None if the question gives two dates, a vague one, or one that is not in the calendar."""
     stated = {mention.date for mention in mentions if not mention.weak} or {m.date for m in mentions}
     if len(stated) > 1:
         return None
     year, month, day = stated.pop()
+    if not year:
+        return None
     if day:
         return date(year, month, day) if day <= calendar.monthrange(year, month)[1] else None
     # A year or a month means its last day, or today while it lasts.

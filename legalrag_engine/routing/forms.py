@@ -39,12 +39,18 @@ class Language(Struct, forbid_unknown_fields=True):
     words: dict[str, str | dict[str, str]]
     messages: dict[str, str] = {}
     speaks: str = ""  # the language of its messages, if it has none
+    any_law: str = ""  # nouns that may stand for an instrument of any kind
+    adjective: str = "(?!)"  # a word that makes the name before it a different name
+    aside: str = ""  # a word that does not, even at the end of a clause
+    harmless: str = ""  # exceptions to both
 
 
 class Jurisdiction(Struct, forbid_unknown_fields=True):
     languages: list[str] = []
     article: str = "art. {}"
     article_by_title: dict[str, str] = {}
+    foreign_keywords: dict[str, str] = {}
+    annex_title: str = "(?!)"
     citation: str = "{instrument}, {provision}"
     path: Literal["dotted", "bracketed", "commi", "listed"] = "bracketed"
     hyphenated_numbers: bool = False

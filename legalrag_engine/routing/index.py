@@ -13,7 +13,7 @@ from legalrag_engine.routing.labels import label
 from legalrag_engine.routing.names import add_aliases, add_instrument, add_listed_names
 from legalrag_engine.routing.targets import ALIAS, Target
 
-FORMAT = 3  # raise it with any change to what is stored here, or to how csrc/routing hashes and stores names
+FORMAT = 4  # raise it with any change to what is stored here, or to how csrc/routing hashes and stores names
 HOLDERS_KEPT = 6  # for each article number and jurisdiction
 
 

@@ -77,6 +77,10 @@ class Resolver:
         ]
         return bool(spoken) and all(each and not each & languages for each in spoken)
 
+    def annex(self, target: Target, article: str) -> Sequence[Target]:
+        """An annex that is published as an instrument of its own."""
+        return unpacked(self._gazetteer.find(f"{article} of {self.record(target.instrument).title()}"))
+
     def holders(self, article: str, languages: int) -> Identity:
         """The collision index. A bare number binds only if it could not be anything else."""
         everywhere = unpacked(self._gazetteer.find(f"article {article}"))

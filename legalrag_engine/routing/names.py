@@ -6,7 +6,7 @@ from functools import cache
 
 from legalrag_engine._native import Gazetteer, GazetteerBuilder
 from legalrag_engine.law import Instrument
-from legalrag_engine.law.numbering import fold
+from legalrag_engine.law.numbering import canonical_number, fold
 from legalrag_engine.routing.forms import Names, Rewrite, forms, phrases
 from legalrag_engine.routing.labels import label
 from legalrag_engine.routing.targets import ALIAS, LOOSE, OWN, SECONDARY, Target, unpacked
@@ -32,6 +32,9 @@ def add_instrument(builder: GazetteerBuilder, instrument: Instrument) -> Target:
         builder.add_key(key, packed)
     for key, _ in numbers:
         builder.add_key(key, loose if instrument.region else packed)  # regions number laws as the state does
+
+    if jurisdiction and titles and (annex := re.search(jurisdiction.annex_title, titles[0])):
+        builder.add_key(f"annex {canonical_number(annex[2])} of {annex[1]}", packed)
 
     # A user's own instrument may be from anywhere.
     rules = [jurisdiction] if jurisdiction else list(forms().jurisdictions.values())

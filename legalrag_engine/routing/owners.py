@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from legalrag_engine._native import Group, Numbered, Source
+from legalrag_engine._native import Group, Source
 from legalrag_engine.routing.instruments import MOST_CANDIDATES, Identity, Resolver
-from legalrag_engine.routing.mentions import DOUBTED, NOBODY, OTHER, SAME, SELF, article_of
-from legalrag_engine.routing.provisions import Asked, Binder
+from legalrag_engine.routing.mentions import DOUBTED, NOBODY, OTHER, SAME, SELF
+from legalrag_engine.routing.provisions import Asked
 from legalrag_engine.routing.targets import Target
+from legalrag_engine.routing.wording import is_called
 
 
 class Setting(NamedTuple):
@@ -21,63 +22,47 @@ class Setting(NamedTuple):
 
 
 class Owners:
-    def __init__(self, resolver: Resolver, binder: Binder, asked: Asked, setting: Setting) -> None:
-        self._resolver, self._binder, self._asked, self._setting = resolver, binder, asked, setting
-        self._named: dict[str, Target] = {}
+    def __init__(self, resolver: Resolver, asked: Asked, setting: Setting) -> None:
+        self._resolver, self._asked, self._setting = resolver, asked, setting
+        self._named: dict[str, tuple[int, Target]] = {}  # each with where it is first named
         self._first_other = len(asked.text)  # where an instrument outside the topic is first named
 
     def note(self, source: Source, identity: Identity) -> None:
         target = identity.targets[0] if identity.status == "bound" else None
         if target and not source.excluded:
-            self._named.setdefault(target.instrument, target)
+            self._named.setdefault(target.instrument, (source.start, target))
         if not target or all(target.instrument != other.instrument for other in self._setting.topic):
             self._first_other = min(self._first_other, source.start)
 
-    def unstated(self, group: Group) -> Identity | None:
-        setting = self._setting
-        if chosen := setting.choices.get(group.start):
-            return Identity("bound", (chosen,))
-        if setting.home:
-            coded = group.owner == OTHER and "-" in group.provisions[0].number  # only codes number so
-            inherits = coded or group.owner in (NOBODY, SELF, DOUBTED)
-            if inherits and self._first_other < group.start:
-                return self._quoted_instrument(group) or Identity("bound", setting.topic)
-        else:
-            inherits = group.owner in (NOBODY, SELF, SAME) and group.start < self._first_other
-        if not inherits or not setting.topic:
+    def unstated(self, group: Group, elsewhere: str) -> Identity | None:
+        topic = self._setting.topic
+        if not topic or group.owner not in (NOBODY, SELF, SAME) or group.start >= self._first_other:
             return None
-        return Identity("bound" if len(setting.topic) == 1 else "ambiguous", setting.topic)
+        if elsewhere and not any(elsewhere in (target.jurisdiction, target.region) for target in topic):
+            return None
+        if group.noun and not (topic := [target for target in topic if self._is_called(target, group.noun)]):
+            return None
+        return Identity("bound" if len(topic) == 1 else "ambiguous", topic)
 
-    def _quoted_instrument(self, group: Group) -> Identity | None:
-        """A statute that quotes another cites that one's articles bare. It shows if it lacks the article."""
-        article = article_of(group.provisions[0].series, group.provisions[0].number)
-        home = self._resolver.record(self._setting.topic[0].instrument)
-        if not article or not home.would_list(article) or self._binder.exists(home, article, self._asked):
-            return None
-        named = islice(self._named.values(), MOST_CANDIDATES)
-        holders = [
-            t for t in named if self._binder.exists(self._resolver.record(t.instrument), article, self._asked)
+    def called(self, group: Group, latest: Identity | None) -> Identity | None:
+        """ "That decree" is the last instrument named only if that one is a decree."""
+        if not latest or latest.status != "bound" or self._is_called(latest.targets[0], group.noun):
+            return latest
+        fitting = [
+            target
+            for start, target in islice(self._named.values(), MOST_CANDIDATES)
+            if start < group.start and self._is_called(target, group.noun)
         ]
-        return Identity("bound" if len(holders) == 1 and "-" in article else "ambiguous", holders)
+        return Identity("bound" if len(fitting) == 1 else "ambiguous", fitting) if fitting else None
 
-    def home_or(self, identity: Identity | None, item: Numbered) -> Identity | None:
-        """In a statute, "article 5 and article 6 of the other Act" may leave article 5 at home."""
-        home = self._setting.topic[0]
-        article = article_of(item.series, item.number)
-        record = self._resolver.record(home.instrument)
-        if record.would_list(article) and not self._binder.exists(record, article, self._asked):
-            return identity
-        if identity and identity.status == "bound" and identity.targets[0].instrument != home.instrument:
-            other = self._resolver.record(identity.targets[0].instrument)
-            if not other.would_list(article) or self._binder.exists(other, article, self._asked):
-                return Identity("ambiguous", (home, identity.targets[0]))
-        return Identity("bound", (home,)) if identity and identity.status == "bound" else identity
+    def _is_called(self, target: Target, noun: str) -> bool:
+        return is_called(self._resolver.record(target.instrument), noun, self._asked.language)
 
     def bare(self, group: Group, article: str, languages: int) -> Identity:
         found = self._resolver.holders(article, languages)
         doubt = group.owner in (OTHER, DOUBTED) or self._first_other < len(self._asked.text)
         if not doubt and not self._setting.topic:
             return found
-        likely = islice(self._named.values(), MOST_CANDIDATES)
+        likely = [target for _, target in islice(self._named.values(), MOST_CANDIDATES)]
         ranked = {t.instrument: t for t in (*likely, *self._setting.topic, *found.targets)}
         return Identity("ambiguous", list(ranked.values())[:MOST_CANDIDATES])

@@ -1,5 +1,6 @@
 """Binds one provision of a known instrument on a date, or says why not and what does exist."""
 
+import re
 from bisect import bisect
 from datetime import date
 from functools import lru_cache
@@ -13,6 +14,8 @@ from legalrag_engine.routing.labels import PLAIN, is_plain_article, label
 from legalrag_engine.routing.messages import Messages
 from legalrag_engine.routing.paths import Path, locate, siblings
 
+_CODED = re.compile(r"[A-Za-z*]{0,3}(\d{3,4})-\d")
+_YEAR = re.compile(r"\b(?:1[2-9]|20)\d\d\b")
 _SOLE_ENACTING = f"{ENACTING} {SOLE}"  # the one article of a decree that approves a consolidated text
 
 
@@ -38,9 +41,12 @@ class Binder:
         self._corpus = corpus
         self.find = lru_cache(maxsize=4096)(corpus.find)
         self.articles = lru_cache(maxsize=256)(corpus.articles)
+        self.chapters = lru_cache(maxsize=64)(lambda name: set(map(chapter_of, self.articles(name))))
         self._in_order = lru_cache(maxsize=256)(self._sorted_series)
 
     def bind(self, instrument: Instrument, cited: Cited, asked: Asked) -> Citation | Refusal:
+        if not instrument.in_force_from and asked.day.year < _year_of(instrument):
+            return self._absent(instrument, cited, asked, Finding("not_yet_in_force"))
         if cited.article is None:
             return self._whole(instrument, cited, asked)
         if cited.path and (cited.dotted or not is_plain_article(cited.article)):
@@ -189,6 +195,20 @@ class Binder:
     def _sorted_series(self, identifier: str, series: str) -> tuple[list[Any], list[str]]:
         ordered = sorted((a for a in self.articles(identifier) if _series(a) == series), key=sort_key)
         return list(map(sort_key, ordered)), ordered
+
+
+def _year_of(instrument: Instrument) -> int:
+    """The year of its number or title, or zero. A year still to come ("Net Zero 2050") dates nothing."""
+    if instrument.year:
+        return instrument.year
+    found = _YEAR.search(instrument.title()) if instrument.jurisdiction in forms().jurisdictions else None
+    return int(found[0]) if found and int(found[0]) <= date.today().year else 0
+
+
+def chapter_of(article: str) -> str:
+    """The 233 of L233-3. Only codes number so; for any other number it is empty."""
+    found = _CODED.match(article)
+    return found[1] if found else ""
 
 
 def _series(article: str) -> str:

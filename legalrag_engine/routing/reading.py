@@ -18,8 +18,10 @@ from legalrag_engine.routing.mentions import (
 )
 from legalrag_engine.routing.messages import numbered
 from legalrag_engine.routing.owners import Owners, Setting
+from legalrag_engine.routing.passages import Passage
 from legalrag_engine.routing.provisions import Asked, Binder, Cited
 from legalrag_engine.routing.targets import Target
+from legalrag_engine.routing.wording import may_lengthen_name, tail_is_subject
 
 _LONGEST_LINK = 30  # characters between a provision and its instrument, for one span to cover both
 _LONGEST_QUOTE = 120
@@ -38,7 +40,10 @@ class Reading:
         self._resolver, self._binder = resolver, binder
         self._scan, self._asked, self._setting = scan, asked, setting
         self._identities = identities  # of each source; None for one that does not count
-        self._owners = Owners(resolver, binder, asked, setting)
+        self._owners = Owners(resolver, asked, setting)
+        self._passage = (
+            Passage(resolver, binder, asked, scan, identities, setting.topic[0]) if setting.home else None
+        )
         self._citations: list[Citation] = []
         self._refused: list[Refusal] = []
         self._excluded: list[Scope] = []
@@ -68,6 +73,8 @@ class Reading:
 
     def _whole(self, source: Source, identity: Identity) -> None:
         span = (source.start, source.end)
+        if source.tail_end:
+            identity = self._doubted(identity, source, "")
         if source.excluded:
             if identity.status in ("bound", "ambiguous"):
                 self._excluded += [Scope(target.instrument) for target in identity.targets]
@@ -84,14 +91,20 @@ class Reading:
         if group.owner == DOCUMENT:
             return
         source = self._scan.sources[group.owner] if group.owner >= 0 else None
-        identity = self._identities[group.owner] if source else self._owners.unstated(group)
-        if source and group.inferred and self._setting.home:
-            identity = self._owners.home_or(identity, group.provisions[0])
-        if group.optional and not identity:
-            return
+        identity = self._owner(group, source)
+        if source and group.noun and identity is not self._identities[group.owner]:
+            source = None
+        passage = self._passage if not source or (group.inferred and identity) else None
+        neighbour = identity if source else None
+        if passage and identity and not source:
+            passage = None
         last = group.provisions[-1]
         follows_a_group, self._last_owner = self._last_owner == group.owner, group.owner
         for item in group.provisions:
+            if passage:
+                identity = passage.owner(group, item, neighbour)
+            if group.optional and not (identity and (source or identity.status == "bound" or not passage)):
+                continue
             start, end = item.start, item.end
             if source and not group.inferred:
                 if item is last and 0 <= source.start - end <= _LONGEST_LINK:
@@ -112,6 +125,34 @@ class Reading:
                     group,
                     source,
                 )
+
+    def _owner(self, group: Group, source: Source | None) -> Identity | None:
+        choices = self._setting.choices
+        if choices and group.start in choices:
+            return Identity("bound", (choices[group.start],))
+        if not source:
+            return None if self._passage else self._owners.unstated(group, self._scan.elsewhere)
+        identity = self._identities[group.owner]
+        if group.noun:
+            return self._owners.called(group, identity)
+        if source.tail_end and identity:
+            item = group.provisions[-1]
+            return self._doubted(identity, source, article_of(item.series, item.number))
+        return identity
+
+    def _doubted(self, identity: Identity, source: Source, article: str) -> Identity:
+        """A known name with a word after it that may make it another name needs a confirmation."""
+        text, setting = self._asked.text, self._setting
+        if identity.status != "bound" or setting.home or source.start in setting.choices:
+            return identity
+        if not may_lengthen_name(text, source, self._asked.language):
+            return identity
+        found = self._binder.find(identity.targets[0].instrument, article, self._asked.iso_day, None)
+        return (
+            identity
+            if tail_is_subject(text, source, found.version)
+            else Identity("ambiguous", identity.targets)
+        )
 
     def _division(self, identity: Identity | None, cited: Cited, group: Group, source: Source | None) -> None:
         """A part or a chapter stands for its instrument, unless an article within it is cited too."""
@@ -135,6 +176,12 @@ class Reading:
                 self._unidentified(identity, cited, source, group)
             return
         target = identity.targets[0]
+        if (
+            item.series == "annex"
+            and item.path
+            and (annex := self._resolver.annex(target, cited.article or ""))
+        ):
+            target, cited = annex[0], Cited(cited.span, article_of("", item.path[0]), cited.path[1:])
         instrument = self._resolver.record(target.instrument)
         first, last = self._range(instrument, cited, item)
         articles = [first]
@@ -185,7 +232,8 @@ class Reading:
         asked, words = self._asked, self._asked.messages
         about: Source | Group | None = source or group
         assert about is not None
-        mention = _quoted(asked.text, about.start, about.end)
+        doubted = source and source.tail_end and may_lengthen_name(asked.text, source, asked.language)
+        mention = _quoted(asked.text, about.start, source.tail_end if source and doubted else about.end)
         records = [self._resolver.record(target.instrument) for target in identity.targets]
         labels = [label(record, None, asked.language) for record in records]
         candidates = tuple(

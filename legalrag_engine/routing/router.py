@@ -23,6 +23,7 @@ from legalrag_engine.routing.messages import messages
 from legalrag_engine.routing.owners import Setting
 from legalrag_engine.routing.provisions import Asked, Binder
 from legalrag_engine.routing.reading import Reading
+from legalrag_engine.routing.wording import may_lengthen_name
 
 _NO_SETTING = Setting()
 
@@ -118,7 +119,8 @@ class Router:
                 for source in scan.sources
                 if not source.excluded and (source.entry or not source.weak)
             ]
-            if chosen := chosen_by(text, scan, named, asking, self._resolver):
+            unsure = any(s.tail_end and may_lengthen_name(text, s, earlier.language) for s in scan.sources)
+            if not unsure and (chosen := chosen_by(text, scan, named, asking, self._resolver)):
                 choices = {
                     **previous.setting.choices,
                     **dict.fromkeys(_mentions_of(asking, previous), chosen),
@@ -151,7 +153,9 @@ class Router:
         languages = scan.languages or self._forms.bits.get(language or "", 0)
         identities: list[Identity | None] = []
         for source in scan.sources:
-            idle = not source.owns and (source.weak or self._resolver.is_stray(source, text, scan.languages))
+            idle = (source.weak and not source.owns) or (
+                (setting.home or not source.owns) and self._resolver.is_stray(source, text, scan.languages)
+            )
             if source.decision or idle:
                 identities.append(None)
             elif setting.choices and source.start in setting.choices:
@@ -160,7 +164,8 @@ class Router:
                 identities.append(self._resolver.identify(source, text, languages, iso_day))
         language = self._language(scan.languages, language, identities)
         asked = Asked(text, day, iso_day, language, messages(language))
-        if scan.dates and not stated and (scan.groups or any(identities)):
+        undated = scan.dates and not stated and (scan.dates[0].date[0] or not setting.home)
+        if undated and (scan.groups or any(identities)):
             span = (scan.dates[0].start, scan.dates[-1].end)
             dates = " / ".join(text[mention.start : mention.end] for mention in scan.dates[:4])
             message = asked.messages.say("which_date", mention=dates)
@@ -190,4 +195,5 @@ def _mentions_of(asking: Refusal, turn: Turn) -> list[int]:
     groups = [group for group in turn.scan.groups if group.start < end and start < group.end]
     if not groups:
         return [start]
-    return [turn.scan.sources[group.owner].start if group.owner >= 0 else group.start for group in groups]
+    sources = turn.scan.sources
+    return [sources[g.owner].start if g.owner >= 0 and not g.noun else g.start for g in groups]

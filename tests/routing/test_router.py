@@ -65,7 +65,7 @@ def test_references_are_bound_on_the_same_date(harbour):
 )
 def test_a_statutes_text_claims_no_other_acts_sections(harbour, text):
     assert harbour.route(text, context="lights").citations == ()
-    assert bound(harbour.route("Omit section 2.", context="lights").citations) == [("lights", "2")]
+    assert bound(harbour.route("See section 2.", context="lights").citations) == [("lights", "2")]
 
 
 @pytest.mark.parametrize("as_messages", [False, True])
