@@ -27,8 +27,8 @@ class Messages:
 
     def members(self, noun: str, labels: Sequence[str]) -> str:
         """Such as "apartados 1 a 6"."""
-        runs = all(label == str(number) for number, label in enumerate(labels, 1)) and len(labels) > 2
-        if runs or len(labels) > _LONGEST_LIST:
+        count = len(labels)
+        if count > _LONGEST_LIST or (count > 2 and all(name == str(n) for n, name in enumerate(labels, 1))):
             return f"{self.templates[noun]} {self.templates['range'].format(labels[0], labels[-1])}"
         return f"{self.templates[noun]} {', '.join(labels)}"
 
