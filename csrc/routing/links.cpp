@@ -297,7 +297,7 @@ class Linker {
            (sources[source].entry || !sources[source].weak);
   }
 
-  // A plain "not" excludes only by contrast with an earlier citation, "s. 13, not s. 14", or as the first word.
+  // A plain "not" excludes only as the first word, or by contrast with a citation: "s. 13, not s. 14".
   bool excluded(int start, int first_citation) const {
     start = text.start_of(Role::the, start);
     const int of = text.start_of(Role::of, start);  // "no el de la LGT"

@@ -45,7 +45,7 @@ class Owners:
         return Identity("bound" if len(topic) == 1 else "ambiguous", topic)
 
     def called(self, group: Group, latest: Identity | None) -> Identity | None:
-        """ "That decree" is the last instrument named only if that one is a decree."""
+        """The last instrument named is "that decree" only if it is a decree."""
         if not latest or latest.status != "bound" or self._is_called(latest.targets[0], group.noun):
             return latest
         fitting = [

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from legalrag_engine._native import Group, Numbered, Scan
 from legalrag_engine.routing.instruments import MOST_CANDIDATES, Identity, Resolver
-from legalrag_engine.routing.mentions import DOUBTED, NOBODY, OTHER, SAME, SELF, article_of
+from legalrag_engine.routing.mentions import OTHER, SAME, SELF, article_of
 from legalrag_engine.routing.provisions import Asked, Binder, chapter_of
 from legalrag_engine.routing.targets import Target
 from legalrag_engine.routing.wording import is_foreign_keyword
@@ -59,18 +59,15 @@ class Passage:
         home = Identity("bound", (self._home,))
         if neighbour:
             return self._home_or(neighbour, article)
-        if group.owner == SELF:
+        quoted = group.start >= self._quoted_from or group.owner == SAME
+        if group.owner == SELF and not quoted:  # within a quotation, "this code" is the quoted one
             return home
         chapter = chapter_of(article)
-        if (
-            group.owner not in ((NOBODY, DOUBTED, OTHER, SAME) if chapter else (NOBODY, DOUBTED))
-            or group.noun
-        ):
+        if group.noun or (group.owner in (OTHER, SAME) and not chapter):  # only codes number by chapter
             return None
         record = self._resolver.record(self._home.instrument)
         if is_foreign_keyword(record, self._asked.text[group.start : group.end]):
             return None
-        quoted = group.start >= self._quoted_from or group.owner == SAME
         if not article:
             return None if quoted else home
         rivals = [t for t in self._others if chapter and chapter in self._chapters.get(t.instrument, ())]
@@ -90,7 +87,7 @@ class Passage:
         return Identity("bound", unseen) if len(unseen) == 1 else None
 
     def _home_or(self, neighbour: Identity, article: str) -> Identity:
-        """ "Article 5 and article 6 of the other Act" may leave article 5 at home."""
+        """In "article 5 and article 6 of the other Act", article 5 may be at home."""
         if neighbour.status != "bound" or self._has(self._home, article) is False:
             return neighbour
         other = neighbour.targets[0]

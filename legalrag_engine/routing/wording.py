@@ -15,7 +15,7 @@ _STEM = 5  # letters
 
 
 def may_lengthen_name(text: str, source: Source, language: str) -> bool:
-    """ "Código de comercio lunar" is another name; "el código de comercio obliga" is not."""
+    """True of "código de comercio lunar", and not of "el código de comercio obliga"."""
     *joining, word = _tail(text, source)
     if any(word in phrases(each.harmless) for each in forms().languages.values()):
         return False

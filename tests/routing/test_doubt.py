@@ -110,6 +110,7 @@ def codes(tmp_path_factory):
         ),
         ("phares", 'Il est dit : " Art. L. 111-1. Le quai est public. "', []),
         ("phares", "Voir l'article 7 de l'annexe 2 du code des quais.", [("quais-2", "7")]),
+        ("phares", '" Art. 3. Voir l\'article L. 111-1 du présent code. "', []),
         ("buoys", "A buoy is lit under regulation 2.", [("buoys", "2")]),
         ("buoys", "A buoy is lit under section 2.", []),
         ("buoys", "In regulation 2, for “red” substitute “green”.", []),
