@@ -7,7 +7,7 @@ from legalrag_engine.law import Instrument
 from legalrag_engine.routing.forms import Jurisdiction, forms
 
 _LONGEST_TITLE = 120
-PLAIN = Jurisdiction()
+PLAIN = Jurisdiction(article_by_title={r"\b(?:Act|Ordinance)\b": "s. {}"})
 
 
 def label(

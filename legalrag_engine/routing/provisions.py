@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from legalrag_engine.law import Corpus, Finding, Instrument, Provision, instrument_state
+from legalrag_engine.law.lookup import select
 from legalrag_engine.law.numbering import ENACTING, SOLE, sort_key
 from legalrag_engine.results.route import Citation, CitedVersion, Refusal, Span, Status
 from legalrag_engine.routing.forms import forms
@@ -14,6 +15,7 @@ from legalrag_engine.routing.labels import PLAIN, is_plain_article, label
 from legalrag_engine.routing.messages import Messages
 from legalrag_engine.routing.paths import Path, locate, siblings
 
+_INSTRUMENTS_KEPT = 256
 _CODED = re.compile(r"[A-Za-z*]{0,3}(\d{3,4})-\d")
 _YEAR = re.compile(r"\b(?:1[2-9]|20)\d\d\b")
 _SOLE_ENACTING = f"{ENACTING} {SOLE}"  # the one article of a decree that approves a consolidated text
@@ -40,8 +42,9 @@ class Binder:
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
         self.find = lru_cache(maxsize=4096)(corpus.find)
-        self.articles = lru_cache(maxsize=256)(corpus.articles)
+        self.articles = lru_cache(maxsize=_INSTRUMENTS_KEPT)(corpus.articles)
         self.chapters = lru_cache(maxsize=64)(lambda name: set(map(chapter_of, self.articles(name))))
+        self._keys: dict[str, frozenset[str]] = {}  # read for one refusal, they spare the next its queries
         self._in_order = lru_cache(maxsize=256)(self._sorted_series)
 
     def bind(self, instrument: Instrument, cited: Cited, asked: Asked) -> Citation | Refusal:
@@ -53,7 +56,12 @@ class Binder:
             cited = self._rejoined(instrument, cited, asked)
         span, article, path, _ = cited
         assert article is not None
-        outcome, version = finding = self.find(instrument.id, article, asked.iso_day, asked.language)
+        keys = self._keys.get(instrument.id)
+        if keys and article not in keys:
+            finding = select(instrument, article, (), asked.iso_day, asked.language)
+        else:
+            finding = self.find(instrument.id, article, asked.iso_day, asked.language)
+        outcome, version = finding
         if (
             outcome == "no_such_provision"
             and article == SOLE
@@ -193,7 +201,11 @@ class Binder:
         return _refusal("provision_not_found", instrument, cited, asked, message)
 
     def _sorted_series(self, identifier: str, series: str) -> tuple[list[Any], list[str]]:
-        ordered = sorted((a for a in self.articles(identifier) if _series(a) == series), key=sort_key)
+        articles = self.articles(identifier)
+        # Only the corpus can find an article within one of the several texts that a decree approves.
+        if len(self._keys) < _INSTRUMENTS_KEPT and not any(a.startswith("text ") for a in articles):
+            self._keys[identifier] = frozenset(articles)
+        ordered = sorted((a for a in articles if _series(a) == series), key=sort_key)
         return list(map(sort_key, ordered)), ordered
 
 

@@ -225,3 +225,15 @@ def test_the_command_loads_no_model_library(harbour_law):
     assert not {"torch", "sglang", "numpy"} & {
         line.rpartition("|")[2].strip() for line in done.stderr.splitlines()
     }
+
+
+def test_a_users_own_act_is_cited_by_section(harbour):
+    assert harbour.route("section 1(2) LHA").citations[0].label == "Lighthouses Act 1990, s. 1(2)"
+
+
+def test_a_second_missing_section_is_refused_like_the_first(harbour_law):
+    router = Router(Corpus.open(harbour_law))
+    first, again = router.route("section 50 LHA"), router.route("section 50 LHA")
+    assert first.status == "provision_not_found"
+    assert again == first
+    assert router.route("section 2 LHA").status == "bound"
