@@ -68,7 +68,7 @@ def answer(args: argparse.Namespace) -> None:
                 with file.open("ab") as lines:
                     for row, result in zip(batch, answers, strict=True):
                         lines.write(msgspec.json.encode({**row, "arm": arm, "answer": result}) + b"\n")
-                print(f"{first + len(batch)} of {len(rows)}, {arm}", file=sys.stderr)
+                print(f"{min(first + BATCH, len(rows))} of {len(rows)}, {arm}", file=sys.stderr)
     sheet = "".join(json.dumps(item, ensure_ascii=False) + "\n" for item in blind_sheet(read(file)))
     (args.out / "sheet.jsonl").write_text(sheet)
 

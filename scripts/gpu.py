@@ -33,12 +33,18 @@ STAND_IN = '''"""Stands in for sglang-kernel: anything can be imported from it, 
 import sys
 from importlib.machinery import ModuleSpec
 
+class Missing:
+    def __init__(self, name):
+        self.__name__ = name
+    def __getattr__(self, name):
+        return __getattr__(name)
+    def __call__(self, *args, **kwargs):
+        raise RuntimeError(f"sgl_kernel's {self.__name__} was called, and this host has only a stand-in")
+
 def __getattr__(name):
     if name.startswith("__"):
         raise AttributeError(name)
-    def missing(*args, **kwargs):
-        raise RuntimeError(f"sgl_kernel.{name} was called, and this host has only a stand-in")
-    return (lambda: False) if name == "is_arch_support_pdl" else missing
+    return (lambda: False) if name == "is_arch_support_pdl" else Missing(name)
 
 class Submodules:
     def find_spec(self, name, path, target=None):
@@ -82,8 +88,6 @@ def bundle() -> None:
         shutil.rmtree(site / "sglang" / "multimodal_gen")
         for binary in (site / "sglang").glob("**/rust_extensions/**/*.so"):
             binary.unlink()
-        (site / "sgl_kernel").mkdir()
-        (site / "sgl_kernel" / "__init__.py").write_text(STAND_IN)
         BUNDLE.parent.mkdir(exist_ok=True)
         with tarfile.open(BUNDLE, "w:xz") as archive:
             archive.add(site, ".")
@@ -103,7 +107,7 @@ def run(steps: list[str], out: Path) -> int:
             "-m",
             "pytest",
             "tests/kernels",
-            "tests/encoding/test_maxsim.py",
+            "tests/encoding/test_maxsim_kernel.py",
             "bench/test_truncate_speed.py",
         ],
         "tests": ["-m", "pytest", "tests/runtime/test_rollback.py", "--tb=short"],
@@ -120,6 +124,8 @@ def install(model: Path) -> None:
     SITE.mkdir(mode=0o700, exist_ok=True)
     with tarfile.open(BUNDLE) as archive:
         archive.extractall(SITE, filter="data")
+    (SITE / "sgl_kernel").mkdir(exist_ok=True)
+    (SITE / "sgl_kernel" / "__init__.py").write_text(STAND_IN)
     # The native module is built for the host's Python, and the metadata registers our entry points.
     build = ["setup.py", "-q", "build_ext", "--inplace", "egg_info"]
     subprocess.run([sys.executable, *build], check=True)
