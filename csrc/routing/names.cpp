@@ -62,6 +62,13 @@ int NameReader::longer_title_end(int i) const {
     while (i < limit && !text[i].is(')')) ++i;
     if (!text[i++].is(')')) return 0;
   }
+  // "... Act 2003 Modification Order 2004". Words that end in "Act" are the next Act in a list.
+  const int first_word = i;
+  while (i < limit && !text.match(Role::law_last, i) && text.plain_word(i) && text.capitalised(i) &&
+         !text[i].opens_sentence) {
+    ++i;
+  }
+  if (i > first_word && text[i].text == "act") return 0;
   const Match head = text.match(Role::law_last, i);
   return head && text[head.end].year() && !text[head.end + 1].is('/') ? head.end + 1 : 0;
 }

@@ -129,3 +129,11 @@ def test_a_number_from_elsewhere_is_not_said_to_be_missing_at_home(codes):
 def test_nothing_is_in_force_before_the_year_in_its_title(codes):
     assert codes.route("reg. 2 Buoys Regulations 1992 as at 1991").status == "not_in_force"
     assert codes.route("reg. 2 Buoys Regulations 1992").status == "bound"
+
+
+def test_an_order_whose_title_extends_an_acts_is_not_that_act(harbour):
+    assert (
+        harbour.route("article 3 of the Harbours Act 1995 Modification Order 2004").status
+        == "instrument_not_found"
+    )
+    assert len(harbour.route("s. 3 Harbours Act 1995 Lighthouses Act 1990").citations) == 2
