@@ -73,8 +73,17 @@ class Verification:
                     yield piece
         if isinstance(turn, Ended):
             transcript.finish_reason = turn.reason
-        if self.judge and not (isinstance(turn, Ended) and transcript.sentences):
+        if self.judge and not (isinstance(turn, Ended) and self._is_complete()):
             self._give_up()
+
+    def _is_complete(self) -> bool:
+        """Not if the model stopped instead of rewriting a sentence, or right after "The answer is:"."""
+        last = self.transcript.sentences[-1] if self.transcript.sentences else None
+        return (
+            last is not None
+            and not self._retry
+            and not (last.verdict == "NEUTRAL" and last.text.endswith(":"))
+        )
 
     def _quotable(self) -> list[str]:
         if not (self.judge and self._options.quote_lock):
