@@ -53,7 +53,8 @@ def truncate_rows_kernel(
     length = tl.load(entry + 2) - start
     tail = table + tl.load(entry) * row_stride + start
     freed = pages + tl.load(entry + 3)
-    for block in range(0, length, BLOCK):
+    block = 0
+    while block < length:
         position = block + tl.arange(0, BLOCK)
         inside = position < length
         opens_page = inside & (position % PAGE_SIZE == 0)
@@ -62,3 +63,4 @@ def truncate_rows_kernel(
         # Threads may load and store different positions, so all loads must be over first.
         tl.debug_barrier()
         tl.store(tail + position, 0, mask=inside)
+        block += BLOCK
