@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 import torch
+from huggingface_hub import snapshot_download
 
 from legalrag_engine.errors import EngineError
 from legalrag_engine.runtime.plugin import CACHE_BACKEND, CPU_PLATFORM
@@ -51,7 +52,30 @@ def stock_settings(device: str, changed: Mapping[str, Any]) -> dict[str, Any]:
         threads = os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (len(cores) - 1) // ranks)))
         torch.set_num_threads(int(threads))
         os.environ.setdefault("SGLANG_CPU_OMP_THREADS_BIND", "|".join([",".join(map(str, cores))] * ranks))
-    return settings
+    return {"served_model_name": settings["model_path"], **settings, "model_path": _model_folder(settings)}
+
+
+def _model_folder(settings: Mapping[str, Any]) -> str:
+    """Given a name, SGLang asks the hub about the model again in every stage of its start-up."""
+    name: str = settings["model_path"]
+    if Path(name).exists():
+        return name
+    wanted = ["*.json", "*.jinja", "*.txt", "*.model", "*.py"]
+    if settings.get("load_format") != "dummy":
+        wanted.append("*.safetensors")
+    try:
+        return snapshot_download(
+            name,
+            revision=settings.get("revision"),
+            cache_dir=settings.get("download_dir"),
+            allow_patterns=wanted,
+            ignore_patterns=["*/*", "consolidated*"],
+        )
+    except (OSError, ValueError) as error:
+        cause = str(error).strip().splitlines()[0]
+        raise EngineError(
+            f"the model {name} is no folder here, and the hub did not give it: {cause}"
+        ) from None
 
 
 def build_server_args(device: str, flags: Sequence[str], keywords: Mapping[str, Any]) -> Any:

@@ -103,6 +103,9 @@ def with_options(defaults: Settings, options: dict[str, Any] | None, allowed: Co
             raise ForbiddenError(
                 f"legalrag.{name} can be changed only on a server started with --allow {name}"
             )
+    judge = changes.get("judge", defaults.options.judge)
+    if judge != defaults.options.judge and "llm:" in str(judge):
+        raise ForbiddenError("a request cannot make the server load another model")
     return defaults.updated(changes)
 
 

@@ -191,6 +191,21 @@ def test_a_correction_that_cannot_fit_counts_as_exhausted(engine):
     assert (answer.rollbacks, answer.sentences[-1].status) == (0, "quoted")
 
 
+def test_the_served_model_and_a_second_one_judge_on_the_same_device(engine, tiny_model):
+    for judge in ("self", f"llm:{tiny_model}"):
+        answer = engine.ask(QUESTION, [LAW], judge=judge, max_retries=1, judge_timeout=300, trace=True)
+        judged = [attempt for attempt in answer.trace if attempt.confidence is not None]
+        assert judged and all(attempt.verdict for attempt in answer.trace)
+        passed = [attempt.text for attempt in answer.trace if attempt.verdict != "CONTRADICTION"]
+        assert [s.text for s in answer.sentences if s.status == "verified"] == passed
+    assert_idle(engine)
+
+
+def test_a_served_model_at_chance_fails_the_start_up_check(engine):
+    with pytest.raises(EngineError, match="no better than chance"):
+        engine._portal.call(engine._pipeline.judges.check_ready, "self")
+
+
 def test_every_form_works_inside_a_running_loop_as_in_a_notebook(engine, plain):
     async def cell():
         streamed = "".join([piece.text async for piece in engine.astream(QUESTION, [LAW])])

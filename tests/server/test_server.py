@@ -32,6 +32,7 @@ def server(tiny_model, tmp_path_factory):
         KEY,
         "--allow",
         "verify",
+        "judge",
         "--max-running-requests",
         "1",
         "--max-queued-requests",
@@ -103,7 +104,7 @@ def test_only_health_answers_without_the_key(server):
         ({"tools": [{"type": "function"}]}, 400, "tools"),
         ({"legalrag": {"as_of": "yesterday"}}, 400, "as_of"),
         ({"legalrag": {"trace": True}}, 403, "--allow trace"),
-        ({"legalrag": {"judge": "self"}}, 403, "--allow judge"),
+        ({"legalrag": {"judge": "llm:some/model"}}, 403, "load another model"),
         ({"legalrag": {"on_exhausted": "mark"}}, 403, "--allow on_exhausted"),
     ],
 )
@@ -149,6 +150,15 @@ def test_route_and_check_work_alone(http):
 
     assert route["citations"][0]["instrument"] == "fictional/ferry-act"
     assert [right["sentences"][0]["status"], wrong["sentences"][0]["reason"]] == ["verified", "wrong_figure"]
+
+
+def test_check_with_a_url_uses_the_servers_judge(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("LEGALRAG_API_KEY", KEY)
+    (tmp_path / "act").write_text("A claim must be made within 14 days.")
+    result = legalrag(
+        "check", "A claim must be made within 30 days.", "--source", tmp_path / "act", "--url", server[0]
+    )
+    assert "wrong_figure" in result.stdout, result.stderr
 
 
 def test_ask_with_a_url_prints_the_servers_answer(server, http, tmp_path, monkeypatch):
