@@ -130,7 +130,9 @@ class Engine:
         if isinstance(questions, str):
             raise InputError("ask_many takes a list of questions")
         shared: dict[str, Any] = {"documents": checked_documents(documents), "context": None, **options}
-        rows = [shared | ({"question": item} if isinstance(item, str) else dict(item)) for item in questions]
+        rows: list[dict[str, Any]] = [
+            shared | ({"question": item} if isinstance(item, str) else dict(item)) for item in questions
+        ]
         return [
             self._query(row.pop("question", ""), row.pop("documents"), row.pop("context"), row)
             for row in rows

@@ -1,6 +1,7 @@
 """The `legalrag` command. Each subcommand is a module with `configure(parser)` and `run(args)`."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -22,6 +23,8 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # as the sources are, whatever the locale
     arguments = list(sys.argv[1:] if argv is None else argv)
     overview = argparse.ArgumentParser(prog="legalrag", description="Legal answers, checked by the sentence.")
     commands = overview.add_subparsers(dest="command", required=True, metavar="COMMAND")
