@@ -74,4 +74,4 @@ def _updated(group: Group, changes: Mapping[str, Any]) -> Group:
     try:
         return msgspec.convert(fields, type(group))
     except msgspec.ValidationError as error:
-        raise InputError(str(error).replace("$.", "")) from None
+        raise InputError(str(error).replace("$.", "").replace("RFC3339 encoded", "YYYY-MM-DD")) from None

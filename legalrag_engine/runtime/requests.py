@@ -77,7 +77,8 @@ class AnswerReq(GatedReq):
 
     @property
     def has_new_token(self) -> bool:
-        return len(self.output_ids) > len(self.draft.tokens)
+        # A guessed token can end the draft in mid-step, and SGLang still appends the one after it.
+        return not self.draft.ended and len(self.output_ids) > len(self.draft.tokens)
 
     def update_finish_state(self, new_accepted_len: int = 1) -> None:
         """Never finish here: SGLang would free the KV before the last sentence has its verdict."""

@@ -245,6 +245,26 @@ def test_guessed_tokens_change_nothing_whether_they_are_right_or_wrong(running, 
             oracle.assert_greedy(epoch.context, epoch.tokens)
 
 
+def test_a_guessed_token_can_end_the_answer_which_can_still_be_rewound(running, oracle):
+    prompt = random_tokens(random.Random(6), 30)
+
+    async def test(model):
+        whole = await drive(model, prompt, Sampling(max_tokens=40, ignore_eos=True), lambda _: None)
+        tokens = whole.epochs[0].tokens
+        stop = next(
+            WORDS[t] for at, t in enumerate(tokens) if at > 4 and t < len(WORDS) and t not in tokens[:at]
+        )
+        sampling, corrections = Sampling(max_tokens=40, stop=(stop,), ignore_eos=True), [[7, 8]]
+        stopped = await drive(model, prompt, sampling, lambda _: None, guess_from=tokens)
+        assert "".join(stopped.kept) == "".join(whole.kept).partition(stop)[0]
+        return await drive(
+            model, prompt, sampling, lambda _: corrections.pop() if corrections else None, guess_from=tokens
+        )
+
+    for epoch in on_engine(running, test).epochs:
+        oracle.assert_greedy(epoch.context, epoch.tokens)
+
+
 def test_right_guesses_save_forward_passes(running):
     if not running.mode.settings["disable_overlap_schedule"] or running.model.info.device != "cpu":
         pytest.skip("drafting runs on a CPU without overlap scheduling")
