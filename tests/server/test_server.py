@@ -158,7 +158,7 @@ def test_check_with_a_url_uses_the_servers_judge(server, tmp_path, monkeypatch):
     result = legalrag(
         "check", "A claim must be made within 30 days.", "--source", tmp_path / "act", "--url", server[0]
     )
-    assert "wrong_figure" in result.stdout, result.stderr
+    assert "wrong figure" in result.stdout, result.stderr
 
 
 def test_ask_with_a_url_prints_the_servers_answer(server, http, tmp_path, monkeypatch):
