@@ -122,9 +122,15 @@ class Verification:
             return Finding(claim, reason="not_judged")
         if not drafted.finished:
             return await self._consult(_early_fault, claim)
-        if self._corrected and claim.text in previous:
-            return Finding(claim, reason="repeated")  # asked again, a model often starts over
+        if self._corrected and self._is_echo(claim):
+            return Finding(claim, reason="repeated")
         return await self._consult(self.judge, claim)
+
+    def _is_echo(self, claim: Claim) -> bool:
+        """Asked again, a small model often starts over, or reads the correction back."""
+        phrases = self._phrases
+        asked = (self._question, phrases.question.format(question=self._question))
+        return claim.text in (*claim.previous, *asked, *phrases.insist, phrases.carry_on)
 
     async def _consult(self, judge: Callable[[Claim], Awaitable[Judgement | None]], claim: Claim) -> Finding:
         started = time.perf_counter()
@@ -179,7 +185,7 @@ class Verification:
         self.transcript.record(self._attempt(drafted, finding, action))
         verified = action == "released" and self.judge is not None
         repeated = finding.reason == "repeated"
-        self._ledger.keep(verified or repeated)
+        self._ledger.keep(verified or (repeated and finding.claim.text in finding.claim.previous))
         gap = self._gap(drafted)
         self._owed_gap = gap if action == "dropped" else None
         if not repeated:

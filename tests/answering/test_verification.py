@@ -83,6 +83,12 @@ def test_a_rewritten_sentence_keeps_its_place_and_a_repeat_is_left_out():
     assert (result.rollbacks, result.human_intervention_required) == (1, False)
 
 
+def test_a_correction_that_the_model_reads_back_is_not_shown():
+    echo = "A claim must be made within 14 days.\nWhen must I claim?\nAnswer from the source alone."
+    result = answer("A claim must be made within 30 days.", echo)
+    assert (result.text, result.rollbacks) == ("A claim must be made within 14 days.", 1)
+
+
 def test_a_model_that_stops_instead_of_rewriting_leaves_the_fallback():
     result = answer("Children travel free. A claim must be made within 30 days.", "Children travel free.")
     assert [sentence.status for sentence in result.sentences] == ["verified", "quoted"]
