@@ -40,8 +40,7 @@ async def score(model, prompt, shared=0):
     return await model.channel.ask(lambda request: Score(request, prompt, [3, 5], shared), Scored)
 
 
-def test_output_after_rollbacks_equals_a_fresh_greedy_run_and_others_are_untouched(running, oracle, caplog):
-    caplog.set_level("INFO", "legalrag_engine.sglang")
+def test_output_after_rollbacks_equals_a_fresh_greedy_run_and_others_are_untouched(running, oracle):
     source = random_tokens(random.Random(0), 90)
     scores = []
 
@@ -61,14 +60,28 @@ def test_output_after_rollbacks_equals_a_fresh_greedy_run_and_others_are_untouch
 
     resumes = [resume for run in runs for resume in run.resumes]
     assert len(resumes) >= 15
-    if running.mode.short_of_memory:
-        assert "#retracted_reqs" in caplog.text or not all(resume.in_place for resume in resumes)
-    else:
-        assert all(resume.in_place for resume in resumes)
+    assert running.mode.short_of_memory or all(resume.in_place for resume in resumes)
     for epoch in (epoch for run in runs for epoch in run.epochs):
         oracle.assert_greedy(epoch.context, epoch.tokens)
     for prompt, logits in scores[::5]:
         assert logits == pytest.approx(oracle.logits(prompt, [])[0, [3, 5]].tolist(), abs=TIE)
+
+
+def test_a_request_that_sglang_retracts_resumes_with_its_corrections(running, oracle, caplog):
+    if not running.mode.short_of_memory:
+        pytest.skip("nothing is retracted in this mode")
+    caplog.set_level("INFO", "legalrag_engine.sglang")
+    sampling = Sampling(max_tokens=160, ignore_eos=True)
+
+    async def one(model, seed):
+        rng = random.Random(seed)
+        return await drive(model, random_tokens(rng, 20), sampling, rejecting(rng, 2, [19]))
+
+    runs = on_engine(running, lambda model: asyncio.gather(*(one(model, seed) for seed in range(8))))
+
+    assert "#retracted_reqs" in caplog.text
+    for epoch in (epoch for run in runs for epoch in run.epochs):
+        oracle.assert_greedy(epoch.context, epoch.tokens)
 
 
 def test_corrections_do_not_count_toward_max_tokens(running):
