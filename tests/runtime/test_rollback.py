@@ -156,7 +156,7 @@ def test_penalties_count_the_kept_answer_and_nothing_that_was_cut(running, oracl
 
 
 def test_sampling_after_a_rollback_draws_from_the_fresh_distribution(running, oracle):
-    sampling = Sampling(max_tokens=40, temperature=1.0, top_p=0.5)
+    sampling = Sampling(max_tokens=40, temperature=0.7, top_p=0.5)
 
     async def one(model, seed):
         return await drive(model, [4] * 20, sampling, rejecting(random.Random(seed), 2))
@@ -166,7 +166,7 @@ def test_sampling_after_a_rollback_draws_from_the_fresh_distribution(running, or
     assert any(run.resumes for run in runs)
     assert len({tuple(run.epochs[0].tokens[:5]) for run in runs}) > 1
     for epoch in (epoch for run in runs for epoch in run.epochs):
-        chances = oracle.logits(epoch.context, epoch.tokens)[:-1].softmax(-1)
+        chances = (oracle.logits(epoch.context, epoch.tokens)[:-1] / 0.7).softmax(-1)
         chosen = chances.gather(1, torch.tensor(epoch.tokens, dtype=torch.long)[:, None])
         assert ((chances * (chances > chosen + TIE)).sum(-1) <= 0.5 + TIE).all()
 

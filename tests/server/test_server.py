@@ -126,6 +126,7 @@ def test_a_full_queue_gives_429_and_a_client_that_hangs_up_frees_its_place(http)
         for _ in range(6):  # past the notice, so that it is decoding
             next(lines)
         with endless(http):
+            time.sleep(0.5)  # its notice leaves before it has joined the queue
             assert http.post("/v1/chat/completions", json=CHAT).status_code == 429
     time.sleep(1)
     assert http.post("/v1/chat/completions", json=CHAT).status_code == 200
