@@ -8,13 +8,13 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from legalrag_engine.answering.phrases import Phrases, phrases_in
-from legalrag_engine.answering.provisions import cited_source, found_source, governed_wording
+from legalrag_engine.answering.provisions import found_source, governed_wording
 from legalrag_engine.answering.query import Query
 from legalrag_engine.answering.wording import asks_for_wording
 from legalrag_engine.encoding import ModelWorker
 from legalrag_engine.law import Corpus
 from legalrag_engine.law.numbering import fold
-from legalrag_engine.results.document import Document
+from legalrag_engine.results.document import Document, cited_source
 from legalrag_engine.results.route import Citation, CitedVersion, Refusal, Route
 from legalrag_engine.retrieval import Hit, Searcher, StatuteFilter
 from legalrag_engine.routing import Router, language_of, mentions

@@ -7,17 +7,6 @@ from legalrag_engine.results.route import Citation
 from legalrag_engine.retrieval import Hit
 
 
-def cited_source(citation: Citation, text: str) -> Document:
-    return Document(
-        id=citation.label,
-        title=citation.label,
-        text=text,
-        url=citation.url,
-        instrument=citation.instrument,
-        article=citation.article,
-    )
-
-
 def found_source(hit: Hit) -> Document:
     text = hit.text[slice(*hit.passage)]
     return Document(

@@ -19,6 +19,7 @@ from legalrag_engine.decoding.messages import Drafted, Ended
 from legalrag_engine.decoding.model import Model
 from legalrag_engine.errors import InputError
 from legalrag_engine.judging import ResolvedJudge, closest_passage, early_fault
+from legalrag_engine.judging.check import as_sentence
 from legalrag_engine.judging.protocol import Claim, Judgement
 from legalrag_engine.results.answer import Action, Attempt, Piece
 from legalrag_engine.results.sentence import Sentence, Status
@@ -237,11 +238,4 @@ async def _early_fault(claim: Claim) -> Judgement | None:
 def _sentence(finding: Finding, status: Status) -> Sentence:
     if (judgement := finding.judgement) is None:
         return Sentence(text=finding.claim.text, verdict=None, reason=finding.reason, status=status)
-    return Sentence(
-        text=finding.claim.text,
-        verdict=judgement.verdict,
-        reason=judgement.reason,
-        confidence=judgement.confidence,
-        evidence=tuple(judgement.evidence),
-        status=status,
-    )
+    return replace(as_sentence(finding.claim.text, judgement), status=status)

@@ -4,10 +4,12 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from datetime import date
 
+from msgspec.structs import replace
+
 from legalrag_engine._native import split_sentences
 from legalrag_engine.errors import InputError
 from legalrag_engine.judging.protocol import Claim, Judgement
-from legalrag_engine.results.document import Document
+from legalrag_engine.results.document import Document, cited_source
 from legalrag_engine.results.sentence import Sentence
 from legalrag_engine.routing import Router, label, mentions
 
@@ -43,14 +45,7 @@ def cited_sources(router: Router, text: str, as_of: date | str | None = None) ->
             instrument = router.corpus.instrument(citation.instrument)
             if instrument and citation.article and (wording := router.article_text(citation)):
                 name = label(instrument, citation.article, citation.language)
-                document = Document(
-                    id=name,
-                    title=name,
-                    text=wording,
-                    url=citation.url,
-                    instrument=instrument.id,
-                    article=citation.article,
-                )
+                document = cited_source(replace(citation, label=name), wording)
                 found.setdefault((instrument.id, citation.article), document)
         earlier += [sentence] if mentions(sentence) else []
     return list(found.values())
@@ -67,5 +62,5 @@ def as_sentence(text: str, judgement: Judgement) -> Sentence:
         reason=judgement.reason,
         confidence=judgement.confidence,
         status="verified" if judgement.passed else "rejected",
-        evidence=judgement.evidence,
+        evidence=tuple(judgement.evidence),
     )

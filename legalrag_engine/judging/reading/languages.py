@@ -48,9 +48,6 @@ class Phrases(Generic[Value]):
                 return value, index + len(phrase)
         return None
 
-    def found_in(self, words: list[str]) -> bool:
-        return any(word in self.by_first_word and self.at(words, index) for index, word in enumerate(words))
-
 
 class Language:
     def __init__(self, code: str, data: dict[str, Any]) -> None:
