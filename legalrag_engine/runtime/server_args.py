@@ -11,7 +11,8 @@ from huggingface_hub import snapshot_download
 
 from legalrag_engine.errors import EngineError
 from legalrag_engine.runtime.plugin import CACHE_BACKEND, CPU_PLATFORM
-from legalrag_engine.runtime.support import JUDGE_ROWS, refuse_unsupported_settings
+from legalrag_engine.runtime.refused_settings import refuse_unsupported_settings
+from legalrag_engine.runtime.support import JUDGE_ROWS
 
 _DEFAULTS = {"enable_mixed_chunk": True, "sleep_on_idle": True}
 _CPU_DEFAULTS = {

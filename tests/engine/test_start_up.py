@@ -2,7 +2,7 @@ import pytest
 from transformers import AutoConfig
 
 from legalrag_engine import Engine, EngineError
-from legalrag_engine.runtime.support import refuse_unsupported_settings
+from legalrag_engine.runtime.refused_settings import refuse_unsupported_settings
 from tests.tiny_model import TINY_SETTINGS
 
 
