@@ -19,3 +19,11 @@ class EngineError(LegalRagError, RuntimeError):
 
 class OverloadedError(EngineError):
     """The engine's queue is full. The same request may succeed later."""
+
+
+class AuditError(EngineError):
+    """The audit log cannot be opened or written, so nothing is answered."""
+
+
+class AbortedError(LegalRagError):
+    """The caller went away before the reply was complete."""

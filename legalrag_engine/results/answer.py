@@ -33,6 +33,7 @@ class Attempt(Struct, frozen=True, kw_only=True):
     correction: str | None = None
     discarded_tokens: int = 0
     rollback_ms: float | None = None
+    escalated: bool = False  # the escalation judge was asked
 
 
 class Usage(Struct, frozen=True):

@@ -1,0 +1,1 @@
+"""The audit log: one hash-chained record for each query."""
