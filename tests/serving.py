@@ -1,14 +1,54 @@
 """`legalrag serve` as a user starts it, on a free loopback port."""
 
+import os
 import socket
 import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
 
 import httpx
+import pytest
 
 LEGALRAG = [sys.executable, "-m", "legalrag_engine"]
+CLIENTS = Path(sys.prefix) / "clients" / "bin" / "python"
+
+
+@dataclass
+class Running:
+    url: str
+    process: subprocess.Popen
+    corpus: Path
+    audit_dir: Path
+    key: str = "a-test-key"
+    admin_key: str = "a-test-admin-key"
+
+    def client(self, key=None):
+        headers = {"Authorization": f"Bearer {key or self.key}"}
+        return httpx.Client(base_url=self.url, headers=headers, timeout=120)
+
+
+@pytest.fixture(scope="session")
+def server(tiny_model, tmp_path_factory):
+    """The tiny model on the sample statutes. Every test shares it, so none may stop it."""
+    from legalrag_engine.law.build import build_corpus
+    from legalrag_engine.sample import STATUTES
+
+    folder = tmp_path_factory.mktemp("server")
+    build_corpus(STATUTES, folder / "corpus", workers=1)
+    flags = [*tiny_flags(tiny_model), "--corpus", folder / "corpus", "--api-key", Running.key]
+    flags += ["--allow", "verify", "judge"]
+    with served(folder / "log", *flags) as (url, process):
+        yield Running(url, process, folder / "corpus", folder / "audit")
+
+
+def tiny_flags(model):
+    from tests.tiny_model import TINY_SETTINGS
+
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in TINY_SETTINGS.items()]
+    return [*flags, "--model-path", model, "--served-model-name", "tiny"]
 
 
 def legalrag(*arguments, **options):
@@ -17,13 +57,19 @@ def legalrag(*arguments, **options):
     )
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
 @contextmanager
 def served(log, *flags):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    """With no --audit-dir, the server keeps its audit log beside `log`."""
+    port = free_port()
     url = f"http://127.0.0.1:{port}"
     command = [*LEGALRAG, "serve", "--port", str(port), *map(str, flags)]
-    with log.open("w") as output, subprocess.Popen(command, stderr=output) as process:
+    environment = {**os.environ, "XDG_STATE_HOME": str(log.parent)}
+    with log.open("w") as output, subprocess.Popen(command, stderr=output, env=environment) as process:
         try:
             deadline = time.monotonic() + 900
             while not _is_healthy(url):

@@ -1,7 +1,8 @@
 """What a question is answered from, and what the reader is told about that."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+import dataclasses
+import time
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from functools import cached_property
 
@@ -25,7 +26,7 @@ MAX_REFERRED = 4
 SOURCE_BUDGET = 8000
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Grounding:
     question: str
     language: str | None
@@ -34,6 +35,9 @@ class Grounding:
     lead: Sequence[str] = ()  # notices before the answer
     close: Sequence[str] = ()  # and after it
     verbatim: bool = False  # the sources themselves are the answer
+    # By source id, for the sources that came from the corpus.
+    versions: Mapping[str, CitedVersion] = dataclasses.field(default_factory=dict)
+    routing_ms: float | None = None
 
     @property
     def needs_model(self) -> bool:
@@ -59,8 +63,11 @@ class Grounder:
             lead = () if query.documents else (phrases_in(language).no_sources,)
             return Grounding(query.question, language, None, query.documents, lead)
         context = [{"role": t.role, "content": t.content} for t in query.history if t.role != "system"]
+        started = time.perf_counter()
         route = self.router.route(query.question, query.settings.options.as_of, context)
-        return self._with_documents(route, query.documents) if query.documents else self._from_corpus(route)
+        routing_ms = 1000 * (time.perf_counter() - started)
+        found = self._with_documents(route, query.documents) if query.documents else self._from_corpus(route)
+        return dataclasses.replace(found, routing_ms=routing_ms)
 
     def _with_documents(self, route: Route, documents: tuple[Document, ...]) -> Grounding:
         """A provision with no statute named is the documents' own, whatever the corpus makes of it."""
@@ -76,9 +83,11 @@ class Grounder:
         statutes = list(_distinct(map(self._source, cited)))
         hits = self._add_found(route, statutes, lead) if any(c.held for c in missing) else []
         taken = {document.id for document in documents}
-        statutes = [replace(s, id=f"{s.id} (corpus)") if s.id in taken else s for s in statutes]
+        ids = {s.id: f"{s.id} (corpus)" if s.id in taken else s.id for s in statutes}
+        sources = (*documents, *(replace(s, id=ids[s.id]) for s in statutes))
+        versions = {ids[label]: version for label, version in _versions([*cited, *hits]).items()}
         close = _dates([*cited, *hits], route.as_of, phrases)
-        return Grounding(route.question, route.language, route, (*documents, *statutes), lead, close)
+        return Grounding(route.question, route.language, route, sources, lead, close, versions=versions)
 
     def _from_corpus(self, route: Route) -> Grounding:
         phrases = phrases_in(route.language)
@@ -91,14 +100,26 @@ class Grounder:
         if cited and asks_for_wording(route, phrases):
             quoted = _distinct(cited_source(citation, citation.text or "") for citation in cited)
             close = _dates(cited, route.as_of, phrases)
-            return Grounding(route.question, route.language, route, quoted, lead, close, verbatim=True)
+            return Grounding(
+                route.question,
+                route.language,
+                route,
+                quoted,
+                lead,
+                close,
+                verbatim=True,
+                versions=_versions(cited),
+            )
 
         sources = list(_distinct(map(self._source, cited)))
         hits = self._add_found(route, sources, lead)
         referred = self._add_referred(cited, sources, phrases)
         close = [phrases.also_used.format(labels="; ".join(c.label for c in referred))] if referred else []
         close += _dates([*cited, *hits], route.as_of, phrases)
-        return Grounding(route.question, route.language, route, tuple(sources), lead, close)
+        versions = _versions([*cited, *hits, *referred])
+        return Grounding(
+            route.question, route.language, route, tuple(sources), lead, close, versions=versions
+        )
 
     def _add_found(self, route: Route, sources: list[Document], notices: list[str]) -> list[Hit]:
         """Search the instruments that were named without a provision or, if nothing was cited, all."""
@@ -174,6 +195,11 @@ def _date_line(label: str, version: CitedVersion, as_of: date, phrases: Phrases)
         if version.date_kind == "publication":
             line.append(phrases.publication_date)
     return " ".join(line).format(label=label, current_to=version.current_to, as_of=as_of, start=version.start)
+
+
+def _versions(used: Sequence[Citation | Hit]) -> dict[str, CitedVersion]:
+    """A source's id is its label, and of two with one label the first is kept."""
+    return {item.label: item.version for item in reversed(used)}
 
 
 def _distinct(sources: Iterable[Document]) -> tuple[Document, ...]:

@@ -178,3 +178,13 @@ def test_with_documents_a_statute_named_alone_is_searched(grounder):
 def test_nothing_is_claimed_for_a_date_after_the_copy(grounder):
     grounding = ground(grounder, "Who travels free under section 2 of the Ferry Act?", as_of="2040-01-01")
     assert grounding.close[-1].endswith("text as of 2026-01-01.")
+
+
+@pytest.mark.parametrize(
+    "documents", [None, [{"id": "Lighthouse Act 2021 (fictional), s. 3", "text": "Mine."}]]
+)
+def test_every_source_from_the_corpus_has_its_version_and_no_other_has(grounder, documents):
+    grounding = ground(grounder, "What is the fine under section 3 of the Lighthouse Act?", documents)
+    from_corpus = {source.id for source in grounding.sources if source.instrument}
+    assert grounding.versions.keys() == from_corpus != set()
+    assert any(name.endswith("(corpus)") for name in from_corpus) == bool(documents)
