@@ -6,7 +6,7 @@ import queue
 import weakref
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
-from contextlib import ExitStack, aclosing, suppress
+from contextlib import ExitStack, aclosing, contextmanager, suppress
 from typing import Any, Self, TypeVar
 
 from anyio.from_thread import start_blocking_portal
@@ -26,9 +26,12 @@ T = TypeVar("T")
 class Engine:
     """A model whose sentences are judged as it writes them.
 
-    Keywords are options (see `settings.py`), settings of the judges, or else SGLang's own. Options can be
-    given again on each call. The work runs on a thread of its own, so the plain calls work in a notebook.
+    Keywords are options (see `settings.py`), settings of the judges, `audit_dir` and `audit_text`, or else
+    SGLang's own. Options can be given again on each call. The work runs on a thread of its own, so the plain
+    calls work in a notebook.
     """
+
+    _open_pipeline = staticmethod(open_pipeline)
 
     def __init__(
         self,
@@ -40,7 +43,7 @@ class Engine:
     ) -> None:
         with ExitStack() as stack:
             self._portal = stack.enter_context(start_blocking_portal())
-            opening = open_pipeline(os.fspath(model_path), corpus, keywords, sglang_flags)
+            opening = self._open_pipeline(os.fspath(model_path), corpus, keywords, sglang_flags)
             self._pipeline = stack.enter_context(self._portal.wrap_async_context_manager(opening))
             self._close = weakref.finalize(self, stack.pop_all().close)
 
@@ -122,14 +125,16 @@ class Engine:
     def _query(
         self, question: str, documents: Documents, context: Context, options: Mapping[str, Any]
     ) -> Query:
-        return make_query(question, documents, context, self._pipeline.settings.updated(options))
+        with self._recording_bad_input(question):
+            return make_query(question, documents, context, self._pipeline.settings.updated(options))
 
     def _queries(
         self, questions: Iterable[str | Mapping[str, Any]], documents: Documents, options: Mapping[str, Any]
     ) -> list[Query]:
-        if isinstance(questions, str):
-            raise InputError("ask_many takes a list of questions")
-        shared: dict[str, Any] = {"documents": checked_documents(documents), "context": None, **options}
+        with self._recording_bad_input(questions):
+            if isinstance(questions, str):
+                raise InputError("ask_many takes a list of questions")
+            shared: dict[str, Any] = {"documents": checked_documents(documents), "context": None, **options}
         rows: list[dict[str, Any]] = [
             shared | ({"question": item} if isinstance(item, str) else dict(item)) for item in questions
         ]
@@ -137,6 +142,16 @@ class Engine:
             self._query(row.pop("question", ""), row.pop("documents"), row.pop("context"), row)
             for row in rows
         ]
+
+    @contextmanager
+    def _recording_bad_input(self, question: object) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            entry = self._pipeline.auditor.entry("answer")
+            entry.asked(question)
+            entry.close(error).result()
+            raise
 
     def _relay(self, query: Query, deliver: Callable[[Piece | None], None]) -> Future[None]:
         async def relay() -> None:

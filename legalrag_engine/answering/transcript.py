@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Sequence
 
 from msgspec import UNSET
+from msgspec.structs import replace
 
 from legalrag_engine.answering.grounding import Grounding
 from legalrag_engine.decoding.messages import FinishReason
@@ -12,8 +13,8 @@ from legalrag_engine.results.sentence import Evidence, Sentence
 
 
 class Transcript:
-    def __init__(self, grounding: Grounding, trace: bool) -> None:
-        self.id = uuid.uuid4().hex
+    def __init__(self, grounding: Grounding, trace: bool, answer_id: str | None = None) -> None:
+        self.id = answer_id or uuid.uuid4().hex
         self.sentences: list[Sentence] = []
         self.attempts: list[Attempt] = []
         self.needs_review = False
@@ -66,20 +67,24 @@ class Transcript:
         """The pieces not yet taken. The last holds the Answer."""
         for notice in self._grounding.close:
             self.notice(notice)
+        answer = self.so_far() if self._trace else replace(self.so_far(), trace=UNSET)
+        return [*self.take_pieces(), Piece(answer=answer)]
+
+    def so_far(self) -> Answer:
+        """With every attempt, whether or not the reader may see them."""
         discarded = sum(attempt.discarded_tokens for attempt in self.attempts)
-        answer = Answer(
+        return Answer(
             id=self.id,
             text=self._text,
             route=self._grounding.route,
-            sentences=self.sentences,
+            sentences=list(self.sentences),
             rollbacks=self.rollbacks,
             human_intervention_required=self.needs_review,
             finish_reason=self.finish_reason,
             usage=Usage(self.prompt_tokens, self.completion_tokens, discarded),
             sources=self._grounding.sources,
-            trace=self.attempts if self._trace else UNSET,
+            trace=list(self.attempts),
         )
-        return [*self.take_pieces(), Piece(answer=answer)]
 
     def _append(self, gap: str, text: str) -> str:
         added = gap + text if self._text else text

@@ -18,6 +18,7 @@ COMMANDS = {
     "index": "build or update a corpus from files and folders",
     "fetch": "download instruments from their publisher into a corpus",
     "route": "bind the citations in a question",
+    "audit": "check, read, export and erase the audit log",
     "demo": "watch a sentence being cut and rewritten",
 }
 

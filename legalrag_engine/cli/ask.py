@@ -4,6 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
+from functools import partial
 
 from legalrag_engine.cli.batch import print_json
 from legalrag_engine.cli.engine_options import add_engine_flags, engine_keywords
@@ -11,7 +12,7 @@ from legalrag_engine.cli.sources import read_sources
 from legalrag_engine.errors import InputError
 from legalrag_engine.results.answer import Answer, Piece
 from legalrag_engine.results.document import Document
-from legalrag_engine.settings import DEFAULT_MODEL, SETTING_NAMES, Settings
+from legalrag_engine.settings import DEFAULT_MODEL, SETTING_NAMES
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -59,7 +60,9 @@ def _remote(args: Namespace, documents: list[Document], keywords: dict[str, obje
         or args.model_path != DEFAULT_MODEL
         or keywords.keys() - SETTING_NAMES
     ):
-        raise InputError("with --url, the corpus, the model and their settings are the server's")
+        raise InputError(
+            "with --url, the corpus, the model, their settings and the audit log are the server's"
+        )
     for piece in stream_answer(args.url, args.question, documents, keywords):
         if piece.answer:
             yield from (Piece(attempt=attempt) for attempt in piece.answer.trace or ())
@@ -67,26 +70,22 @@ def _remote(args: Namespace, documents: list[Document], keywords: dict[str, obje
 
 
 def _local(args: Namespace, documents: list[Document], keywords: dict[str, object]) -> Iterator[Piece]:
-    from legalrag_engine.answering.grounding import Grounder
-    from legalrag_engine.answering.query import make_query
-    from legalrag_engine.answering.transcript import Transcript
     from legalrag_engine.engine import Engine
-    from legalrag_engine.law import Corpus
+    from legalrag_engine.runtime.assembly import open_pipeline
     from legalrag_engine.sample import sample_corpus
 
-    settings = Settings().updated({name: keywords[name] for name in keywords.keys() & SETTING_NAMES})
-    query = make_query(args.question, documents, None, settings)
+    class OneQuestionEngine(Engine):
+        """A question that the router answers alone loads no model."""
+
+        _announce = partial(print, f"Loading {args.model_path} ...", file=sys.stderr)
+        _open_pipeline = staticmethod(partial(open_pipeline, interface="cli", on_demand=_announce))
+
     with ExitStack() as stack:
-        corpus = Corpus.open(args.corpus) if args.corpus else None
+        corpus = args.corpus
         if not (corpus or documents):
             print("Answering from the built-in sample, whose statutes are fictional.", file=sys.stderr)
             corpus = stack.enter_context(sample_corpus())
-        grounding = Grounder(corpus).ground(query)
-        if not grounding.needs_model:
-            yield from Transcript(grounding, args.trace).close()
-            return
-        print(f"Loading {args.model_path} ...", file=sys.stderr)
         engine = stack.enter_context(
-            Engine(args.model_path, corpus, sglang_flags=args.sglang_flags, **keywords)
+            OneQuestionEngine(args.model_path, corpus, sglang_flags=args.sglang_flags, **keywords)
         )
         yield from engine.stream(args.question, documents)

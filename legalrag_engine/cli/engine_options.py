@@ -15,6 +15,11 @@ _FLAGS: dict[str, dict[str, Any]] = {
     "as_of": {"metavar": "DATE", "help": "the date of the law, as YYYY-MM-DD (default: today)"},
     "max_tokens": {"type": int, "metavar": "N", "help": "of an answer"},
     "device": {"help": "cpu or cuda (default: a GPU if there is one)"},
+    "audit_dir": {"metavar": "DIR", "help": "keep the audit log here (a server always keeps one)"},
+    "audit_text": {
+        "choices": ["none", "answers", "all"],
+        "help": "the text that the log keeps; only `all` keeps questions (default: answers)",
+    },
 }
 
 
