@@ -6,13 +6,13 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from datetime import date
 from typing import TYPE_CHECKING
 
 import msgspec
 
 from legalrag_engine.cli.batch import print_json, read_rows
 from legalrag_engine.cli.sources import read_sources
+from legalrag_engine.dates import given_day
 from legalrag_engine.errors import EngineError, InputError
 from legalrag_engine.results.sentence import Sentence
 
@@ -33,12 +33,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--batch", metavar="FILE", help="JSON Lines of {source, sentence}; - is standard input"
     )
     parser.add_argument(
-        "--source", action="append", default=[], metavar="FILE", help="a source text; repeatable"
+        "--source", action="append", default=[], metavar="FILE", help="text, PDF, DOCX or HTML; repeatable"
     )
     parser.add_argument("--corpus", metavar="DIR", help="add the provisions that the text cites")
-    parser.add_argument(
-        "--as-of", type=date.fromisoformat, metavar="DATE", help="the date of those provisions"
-    )
+    parser.add_argument("--as-of", metavar="DATE", help="the date of those provisions")
     parser.add_argument("--question", default="", help="what the text answers; never evidence")
     parser.add_argument("--judge", help="default, rules, nli, llm:MODEL, or several joined by +")
     parser.add_argument("--calibration", metavar="PATH", help="a file or folder from `legalrag calibrate`")
@@ -52,6 +50,7 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(
             "with --url the server's corpus and calibration apply: drop --corpus and --calibration"
         )
+    args.as_of = None if args.as_of is None else given_day(args.as_of, "--as-of")
     check = _check_remotely if args.url else _check_here
     rejected = False
     for sentence in check(args, _claims(args)):

@@ -3,7 +3,6 @@
 import argparse
 import sys
 from collections.abc import Sequence
-from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,9 +17,7 @@ if TYPE_CHECKING:
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a file, folder or archive")
     add_corpus_options(parser)
-    parser.add_argument(
-        "--current-to", type=day, metavar="DATE", help="the day on which these copies were downloaded"
-    )
+    parser.add_argument("--current-to", metavar="DATE", help="the day on which these copies were downloaded")
     parser.add_argument("--prune", action="store_true", help="drop files that are no longer under a PATH")
 
 
@@ -30,16 +27,6 @@ def add_corpus_options(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--embed", action="store_true", help="add vectors for questions that cite nothing")
     parser.add_argument("--json", action="store_true", help="print the report as JSON")
-
-
-def day(written: str) -> str:
-    try:
-        parsed = date.fromisoformat(written)
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"{written!r} is not a date such as 2026-04-01") from None
-    if parsed > date.today():
-        raise argparse.ArgumentTypeError(f"{written} is in the future")
-    return parsed.isoformat()
 
 
 def run(args: argparse.Namespace) -> None:

@@ -4,6 +4,7 @@ import hashlib
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 from tqdm import tqdm
 
+from legalrag_engine.dates import given_day
 from legalrag_engine.errors import InputError
 from legalrag_engine.law import readers
 from legalrag_engine.law.corpus import Corpus
@@ -48,7 +50,7 @@ def build_corpus(
     out: PathLike,
     *,
     prepare: Callable[[Corpus], object] | None = None,
-    current_to: str | None = None,
+    current_to: date | str | None = None,
     prune: bool = False,
     workers: int | None = None,
     progress: bool = False,
@@ -59,6 +61,9 @@ def build_corpus(
     to which the caller knows that the copies are current. `prune` drops what came from files under
     `paths` that are no longer there.
     """
+    vouched = None if current_to is None else given_day(current_to, "current_to").isoformat()
+    if vouched and vouched > date.today().isoformat():
+        raise InputError(f"current_to is {vouched}, which is in the future")
     given = [paths] if isinstance(paths, str | os.PathLike) else paths
     roots = [Path(path).expanduser().resolve() for path in given]
     directory = Path(out).expanduser().resolve()
@@ -72,7 +77,7 @@ def build_corpus(
             with Corpus(directory, draft.current) as corpus:
                 corpus.verify()  # or the damage would be copied, under a fresh checksum
         seen: set[str] = set()
-        fresh = _changed_sources(files, draft, current_to, seen, report)
+        fresh = _changed_sources(files, draft, vouched, seen, report)
         parsed = ordered_map(_parse, fresh, lambda item: len(item[0].content), workers)
         for source in show(parsed, "Reading", unit=" files"):
             report.skipped += source.skipped
@@ -149,7 +154,7 @@ def _parse(item: tuple[Source, str]) -> _Parsed:
 def _namesake(source: _Parsed, draft: Draft) -> str | None:
     """Two plain texts of one name would merge into one law. A file that has only moved replaces itself."""
     for name, file in draft.other_sources(source.editions[0][0], source.name):
-        if name.lower().endswith((".txt", ".md")):
+        if readers.inner_path(name).suffix.lower() in readers.TEXT_SUFFIXES:
             if Path(file).exists():
                 return name
             draft.remove_source(name)

@@ -1,6 +1,5 @@
 """Read access to a corpus. Nothing is loaded until it is asked for."""
 
-import hashlib
 import os
 import sqlite3
 import threading
@@ -12,6 +11,7 @@ from typing import Any, Self
 
 from msgspec.msgpack import Decoder
 
+from legalrag_engine.dates import given_day
 from legalrag_engine.errors import InputError
 from legalrag_engine.law.lookup import Finding, select
 from legalrag_engine.law.model import Instrument, Provision
@@ -35,8 +35,7 @@ class Corpus:
         self._release = weakref.finalize(self, lease.close)
         if os.fstat(lease.fileno()).st_size != manifest.database_bytes:
             raise self._damaged("its size is wrong")
-        address = (self._generation / layout.DATABASE).as_uri() + "?mode=ro&immutable=1"
-        self._database = sqlite3.connect(address, uri=True, check_same_thread=False, isolation_level=None)
+        self._database = layout.connect(self._generation)
         self._lock = threading.Lock()
         self._instruments: dict[str, Instrument] = {}
         self._rows(f"PRAGMA mmap_size = {manifest.database_bytes}")
@@ -66,9 +65,10 @@ class Corpus:
         return [_provision(body) for (body,) in rows]
 
     def find(
-        self, instrument: str, article: str, on: str | None = None, language: str | None = None
+        self, instrument: str, article: str, on: date | str | None = None, language: str | None = None
     ) -> Finding:
-        """The state and wording of a provision on an ISO date, today by default."""
+        """The state and wording of a provision on a day, today by default."""
+        on = None if on is None else given_day(on, "the date").isoformat()
         record = self.instrument(instrument)
         if record is None:
             return Finding("not_held")
@@ -82,9 +82,10 @@ class Corpus:
     def _in_several_texts(self, instrument: str, article: str) -> bool:
         """A decree that approves several regulations has this article, but not under its plain number."""
         query = (
-            "SELECT 1 FROM versions WHERE instrument = ? AND article GLOB 'text *' AND article LIKE ? LIMIT 1"
+            "SELECT 1 FROM versions WHERE instrument = ?1 AND article GLOB 'text *'"
+            " AND substr(article, -length(?2)) = ?2 LIMIT 1"
         )
-        return bool(self._rows(query, instrument, f"% article {article}"))
+        return bool(self._rows(query, instrument, f" article {article}"))
 
     def articles(self, instrument: str) -> list[str]:
         """The keys of an instrument's provisions, in the order of its text."""
@@ -117,9 +118,8 @@ class Corpus:
 
     def verify(self) -> None:
         """Read the whole database and compare it with its checksum."""
-        with (self._generation / layout.DATABASE).open("rb") as database:
-            if hashlib.file_digest(database, "sha256").hexdigest() != self.manifest.database_sha256:
-                raise self._damaged("its checksum is wrong")
+        if layout.database_digest(self._generation) != self.manifest.database_sha256:
+            raise self._damaged("its checksum is wrong")
 
     def close(self) -> None:
         with self._lock:
@@ -146,8 +146,7 @@ class Corpus:
 
     def _stream(self, query: str, *values: str) -> Iterator[Any]:
         # A connection of its own, without the memory map: a full scan must not stay resident.
-        address = (self._generation / layout.DATABASE).as_uri() + "?mode=ro&immutable=1"
-        database = sqlite3.connect(address, uri=True, check_same_thread=False)
+        database = layout.connect(self._generation)
         try:
             yield from database.execute(query, values)
         except sqlite3.DatabaseError as error:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any, Self
 
+from legalrag_engine.dates import given_day
 from legalrag_engine.errors import InputError
 from legalrag_engine.results.route import Route, Scope
 from legalrag_engine.retrieval.conditions import (
@@ -131,12 +132,7 @@ class StatuteFilter:
 
 
 def as_day(value: date | str | None) -> date | None:
-    if isinstance(value, date):
-        return date(value.year, value.month, value.day)
-    try:
-        return None if value is None else date.fromisoformat(value)
-    except (TypeError, ValueError):
-        raise InputError(f"as_of must be a date such as 2020-01-31, not {value!r}") from None
+    return None if value is None else given_day(value, "as_of")
 
 
 def in_force_on(day: date | None, fields: StoreFields) -> tuple[Condition, ...]:

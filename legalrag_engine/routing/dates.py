@@ -2,21 +2,14 @@
 
 import calendar
 from collections.abc import Sequence
-from datetime import date, datetime
+from datetime import date
 
 from legalrag_engine._native import DateMention
-from legalrag_engine.errors import InputError
+from legalrag_engine.dates import given_day
 
 
 def given_date(as_of: date | str | None) -> date:
-    if as_of is None:
-        return date.today()
-    if isinstance(as_of, date):
-        return as_of.date() if isinstance(as_of, datetime) else as_of
-    try:
-        return datetime.fromisoformat(as_of.strip()).date()
-    except (ValueError, AttributeError):
-        raise InputError(f"as_of must be a date such as 2015-06-01, not {as_of!r}") from None
+    return date.today() if as_of is None else given_day(as_of, "as_of")
 
 
 def stated_date(mentions: Sequence[DateMention]) -> date | None:

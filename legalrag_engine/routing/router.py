@@ -23,6 +23,7 @@ from legalrag_engine.routing.messages import messages
 from legalrag_engine.routing.owners import Setting
 from legalrag_engine.routing.provisions import Asked, Binder
 from legalrag_engine.routing.reading import Reading
+from legalrag_engine.routing.targets import unpacked
 from legalrag_engine.routing.wording import may_lengthen_name
 
 _NO_SETTING = Setting()
@@ -81,6 +82,10 @@ class Router:
             citation.instrument, citation.article, citation.as_of.isoformat(), citation.language
         )
         return found.version.text if found.version and found.outcome == "in_force" else None
+
+    def holders(self, article: str) -> list[str]:
+        """The collision index: the main instruments with an article of this number, six a jurisdiction."""
+        return [target.instrument for target in unpacked(self._gazetteer.find(f"article {article}"))]
 
     def references(self, citation: Citation) -> list[Citation]:
         """What a citation's wording refers to, bound on the same date. The spans lie in that wording."""

@@ -18,23 +18,29 @@ from legalrag_engine.law.readers import (
     normattiva_text,
     plain_text,
 )
+from legalrag_engine.law.readers.front_matter import split_front_matter
+from legalrag_engine.law.sources import COMPRESSED
 
 # Raise this when a reader's output changes, so that an update reads unchanged files again.
-REVISION = 1
+REVISION = 2
+TEXT_SUFFIXES = (".md", ".markdown", ".txt")
 
-_COMPRESSION = (".gz", ".bz2", ".xz", ".zst")
+
+def inner_path(name: str) -> PurePath:
+    """A source's own name, without its archives and its compression."""
+    path = PurePath(name.rpartition("!")[2] or name)
+    while path.suffix[1:].lower() in COMPRESSED:
+        path = path.with_suffix("")
+    return path
 
 
 def read(name: str, content: bytes) -> list[Edition | Skipped]:
-    path = PurePath(name.rpartition("!")[2] or name)
-    if path.suffix.lower() in _COMPRESSION:
-        path = path.with_suffix("")
     try:
-        results = list(_read(path, content))
+        results = list(_read(inner_path(name), content))
     except InputError as error:
         return [Skipped(name, str(error))]
     except UnicodeDecodeError:
-        return [Skipped(name, "not UTF-8 text")]
+        return [Skipped(name, "not UTF-8 text: save it as UTF-8")]
     if not results:
         return [Skipped(name, "empty")]
     return [Skipped(name, result) if isinstance(result, str) else result for result in results]
@@ -45,7 +51,7 @@ def _read(path: PurePath, content: bytes) -> Iterable[Edition | str]:
     if not content.strip():
         return []
     match path.suffix.lower():
-        case ".md" | ".markdown" | ".txt":
+        case suffix if suffix in TEXT_SUFFIXES:
             return [_read_text(path, _decode(content))]
         case ".jsonl" | ".ndjson":
             return jsonl.read(_decode(content))
@@ -57,11 +63,13 @@ def _read(path: PurePath, content: bytes) -> Iterable[Edition | str]:
 
 
 def _decode(content: bytes) -> str:
+    if b"\0" in content:  # UTF-16 with no mark, or no text at all
+        raise InputError("not UTF-8 text: save it as UTF-8")
     return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
 
 
 def _read_text(path: PurePath, text: str) -> Edition:
-    header, body = markdown.split_front_matter(text)
+    header, body = split_front_matter(text)
     if header.keys() >= {"identifier", "country", "publication_date"} and path.suffix.lower() != ".txt":
         return markdown.read(path, header, body)
     return normattiva_text.read(body) or plain_text.read(path, header, body)

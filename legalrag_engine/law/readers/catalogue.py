@@ -50,9 +50,9 @@ def to_edition(row: CatalogueRow) -> Edition:
         if not row.type:
             raise InputError(f"{identifier} has no `type`, without which it names no Italian act")
         identifier = italian_urn(row.type, *italian.groups())
-    place = row.jurisdiction or jurisdiction
+    place = clean(row.jurisdiction or jurisdiction).lower()
     implied = identify(Instrument(identifier, place.partition("-")[0]))
-    language = row.language or LANGUAGES.get(implied.jurisdiction, "")
+    language = clean(row.language or "").lower() or LANGUAGES.get(implied.jurisdiction, "")
     ended = stated_date("in_force_to", row.in_force_to) or stated_date("repeal_date", row.repeal_date)
     year = row.year or (int(row.date) if row.date and re.fullmatch(r"\d{4}", row.date) else None)
     start = stated_date("in_force_from", row.in_force_from) or iso_date(row.published or row.date)

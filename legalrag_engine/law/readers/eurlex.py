@@ -2,14 +2,12 @@
 
 import re
 
-from lxml import etree
-
 from legalrag_engine.errors import InputError
 from legalrag_engine.law.model import Edition
 from legalrag_engine.law.numbering import CLOSING, PREAMBLE, canonical_label
 from legalrag_engine.law.readers import eu
 from legalrag_engine.law.readers.dates import iso_date
-from legalrag_engine.law.readers.markup import Element, Flow, Role
+from legalrag_engine.law.readers.markup import Element, Flow, Role, parse_html
 from legalrag_engine.law.readers.segmenter import clean, to_provisions
 from legalrag_engine.law.readers.series import Segment, preamble
 
@@ -59,13 +57,8 @@ def _lines(element: Element) -> list[str]:
 
 
 def read(content: bytes) -> Edition:
-    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
-    root = etree.fromstring(content.decode("utf-8-sig").encode(), parser)
-    first = (
-        {}
-        if root is None
-        else {_style(p): clean("".join(p.itertext())) for p in reversed(root.findall(".//p"))}
-    )
+    root = parse_html(content.decode("utf-8-sig"))
+    first = {_style(p): clean("".join(p.itertext())) for p in reversed(root.findall(".//p"))}
     if not first.keys() & {"ti-art", "title-article-norm"}:
         raise InputError("HTML without EUR-Lex's article headings")
     cutter = _Cutter()

@@ -5,6 +5,7 @@ import re
 from msgspec.structs import replace
 
 from legalrag_engine.law.model import Instrument
+from legalrag_engine.rows import field_name
 
 LANGUAGES = {"es": "es", "uk": "en", "it": "it", "fr": "fr", "eu": "en"}
 ITALIAN_CONSTITUTION = "urn:nir:stato:costituzione:1947-12-27"
@@ -47,4 +48,4 @@ def italian_urn(kind: str, day: str, number: str) -> str:
 
 
 def has_ended(status: str | None) -> bool:
-    return (status or "").lower() in _ENDED
+    return field_name(status or "") in _ENDED

@@ -2,50 +2,52 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import date
+from itertools import pairwise
 
-import msgspec
+from msgspec import Struct
 from msgspec.structs import replace
 
 from legalrag_engine.errors import InputError
 from legalrag_engine.law.model import Edition, Instrument, Provision
 from legalrag_engine.law.numbering import canonical_article
 from legalrag_engine.law.readers.catalogue import CatalogueRow, to_edition
+from legalrag_engine.law.readers.dates import stated_date
 from legalrag_engine.law.readers.identity import LANGUAGES, identify
 from legalrag_engine.law.readers.segmenter import clean, coverage_of, to_provisions
 from legalrag_engine.law.readers.series import Segment
+from legalrag_engine.rows import fields_of, to_row
 
 
-class ProvisionRow(msgspec.Struct):
+class ProvisionRow(Struct):
     instrument: str
     article: str | int
     text: str | None
     heading: str | None = None
     title: str | None = None
-    aliases: list[str] = []
+    aliases: list[str] | str = []
     jurisdiction: str | None = None
     language: str | None = None
     url: str | None = None
-    in_force_from: date | None = None
-    in_force_to: date | None = None
+    in_force_from: str | None = None
+    in_force_to: str | None = None
     repealed_by: str | None = None
-    current_to: date | None = None
+    current_to: str | None = None
 
 
 def read(text: str) -> list[Edition | str]:
     rows: dict[tuple[str, str | None], list[ProvisionRow]] = defaultdict(list)
     catalogue: list[Edition | str] = []
     for number, line in enumerate(text.split("\n"), 1):
-        if not line.strip():
+        if not (line := line.lstrip("\ufeff").strip()):
             continue
         try:
-            fields = msgspec.json.decode(line, type=dict)
+            fields = fields_of(line)
             if "instrument" in fields or "article" in fields:
-                row = _checked(msgspec.convert(fields, ProvisionRow))
+                row = _checked(to_row(fields, ProvisionRow))
                 rows[row.instrument, row.language].append(row)
             else:
                 catalogue.append(_catalogued(fields, number))
-        except (msgspec.DecodeError, InputError) as error:
+        except InputError as error:
             # Without this row an older version would pass for today's, so none of the file is taken.
             raise InputError(f"line {number}: {error}") from None
     return [*catalogue, *map(_edition, rows.values())]
@@ -53,8 +55,8 @@ def read(text: str) -> list[Edition | str]:
 
 def _catalogued(fields: dict[str, object], number: int) -> Edition | str:
     try:
-        return to_edition(msgspec.convert(fields, CatalogueRow))
-    except (msgspec.ValidationError, InputError) as error:
+        return to_edition(to_row(fields, CatalogueRow))
+    except InputError as error:
         return f"line {number}: {error}"
 
 
@@ -62,6 +64,13 @@ def _checked(row: ProvisionRow) -> ProvisionRow:
     row.instrument, row.article = clean(row.instrument), canonical_article(clean(str(row.article)))
     if not (row.instrument and row.article):
         raise InputError("`instrument` and `article` must not be empty")
+    for name in ("in_force_from", "in_force_to", "current_to"):
+        setattr(row, name, stated_date(name, getattr(row, name)))
+    row.language, row.jurisdiction = (
+        clean(code or "").lower() or None for code in (row.language, row.jurisdiction)
+    )
+    if isinstance(row.aliases, str):
+        row.aliases = row.aliases.split(";")
     if row.in_force_from and row.in_force_to and row.in_force_to <= row.in_force_from:
         raise InputError("`in_force_to` must be later than `in_force_from`")
     return row
@@ -77,8 +86,8 @@ def _edition(rows: list[ProvisionRow]) -> Edition:
     record = replace(
         record,
         titles={language: title} if title else {},
-        aliases=tuple(dict.fromkeys(clean(alias) for row in rows for alias in row.aliases)),
-        current_to=min((row.current_to.isoformat() for row in rows if row.current_to), default=None),
+        aliases=tuple(dict.fromkeys(name for row in rows for alias in row.aliases if (name := clean(alias)))),
+        current_to=min((row.current_to for row in rows if row.current_to), default=None),
     )
     by_article: dict[str | int, list[ProvisionRow]] = defaultdict(list)
     for row in rows:
@@ -92,17 +101,18 @@ def _edition(rows: list[ProvisionRow]) -> Edition:
 
 def _timeline(rows: list[ProvisionRow]) -> Iterator[Provision]:
     """Rows of one article and one first date are its paragraphs, as a store of chunks exports them."""
-    starts = sorted({row.in_force_from for row in rows}, key=lambda start: start or date.min)
-    for start, following in zip(starts, [*starts[1:], None], strict=True):
-        group = [row for row in rows if row.in_force_from == start]
+    by_start: dict[str | None, list[ProvisionRow]] = defaultdict(list)
+    for row in sorted(rows, key=lambda row: row.in_force_from or ""):
+        by_start[row.in_force_from].append(row)
+    for start, following in pairwise([*by_start, None]):
+        group = by_start[start]
         row = group[-1]
         texts = dict.fromkeys(member.text or "" for member in group)
         paragraphs = [line for text in texts for raw in text.splitlines() if (line := clean(raw))]
         item = Segment("article", (str(row.article),), clean(group[0].heading or ""), paragraphs=paragraphs)
         (version,) = to_provisions(row.instrument, [item])
         end = min(filter(None, (row.in_force_to, following)), default=None)
-        version.in_force_from = start.isoformat() if start else None
-        version.in_force_to = end.isoformat() if end else None
+        version.in_force_from, version.in_force_to = start, end
         version.date_kind, version.exact_from = "in_force" if start or end else "undated", bool(start)
         version.repealed_by = row.repealed_by
         if row.repealed_by and not end:

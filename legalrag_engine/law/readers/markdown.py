@@ -4,10 +4,8 @@ import re
 from collections import defaultdict
 from pathlib import PurePath
 
-import yaml
 from msgspec.structs import replace
 
-from legalrag_engine.errors import InputError
 from legalrag_engine.law.model import Edition, Instrument, Provision
 from legalrag_engine.law.readers import boe_notes
 from legalrag_engine.law.readers.dates import iso_date
@@ -15,31 +13,16 @@ from legalrag_engine.law.readers.identity import LANGUAGES, has_ended, identify
 from legalrag_engine.law.readers.segmenter import Line, clean, segment, to_provisions
 from legalrag_engine.law.readers.series import assign_keys
 
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)", re.DOTALL)
 _VERSION_NAME = re.compile(r"(\d+)_\d{4}-\d\d-\d\d")
 _FRENCH_ARTICLE = re.compile(
     r"Article (?:[A-Z]{1,2}[.*]* ?)?\d[\d-]*(?: \w{1,12}){,3}|Article (?i:annexe).{,60}"
 )
 _REPEATED_ARTICLE = re.compile(r"((?:[A-Z]*\d|disposición ).*) \(\d+\)")
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # every value stays a string
-
-
-def split_front_matter(text: str) -> tuple[dict[str, str], str]:
-    front = _FRONT_MATTER.match(text)
-    if front is None:
-        return {}, text
-    try:
-        loaded = yaml.load(front[1], _LOADER)
-    except yaml.YAMLError as error:
-        raise InputError(f"its front matter is not YAML: {clean(str(error))}") from None
-    if not isinstance(loaded, dict):
-        return {}, text
-    return {key: clean(value) for key, value in loaded.items() if isinstance(value, str)}, text[front.end() :]
 
 
 def read(path: PurePath, header: dict[str, str], body: str) -> Edition:
-    country = header.get("country", "")
-    language = header.get("language") or LANGUAGES.get(country, country)
+    country = header["country"].lower()
+    language = header.get("language", "").lower() or LANGUAGES.get(country, country)
     lines = markdown_lines(body)
     if lines and lines[0].role == "division" and lines[0].text[:20] == header.get("title", "")[:20]:
         del lines[0]

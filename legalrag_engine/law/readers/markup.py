@@ -1,5 +1,6 @@
 """Parse XML safely, and flatten an element into lines of text with the spans of its numbered parts."""
 
+import re
 from collections.abc import Callable
 from typing import Literal, TypeAlias
 
@@ -13,6 +14,8 @@ from legalrag_engine.law.readers.segmenter import clean
 Element: TypeAlias = etree._Element
 # marker: a number that stays on the line of the text after it. quote: a block of another law's text.
 Role = Literal["skip", "inline", "block", "marker", "row", "cell", "quote"]
+# lxml reads these in HTML, and then cannot write them.
+_CONTROL = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def parse_xml(content: bytes) -> Element:
@@ -24,6 +27,17 @@ def parse_xml(content: bytes) -> Element:
         return etree.fromstring(content, parser)
     except etree.XMLSyntaxError as error:
         raise InputError(f"not well-formed XML: {error.msg}") from None
+
+
+def parse_html(markup: str) -> Element:
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
+    root = etree.fromstring(_CONTROL.sub(" ", markup).encode() or b" ", parser)
+    # Past its limits on depth and size, the parser drops the rest of the page without raising.
+    if fatal := parser.error_log.filter_from_fatals():
+        raise InputError(
+            f"HTML that cannot be read to its end: {fatal[0].message.partition(', use')[0].strip()}"
+        )
+    return etree.Element("html") if root is None else root
 
 
 def name(element: Element) -> str:

@@ -40,20 +40,22 @@ def read(path: PurePath, header: dict[str, str], body: str) -> Edition:
         _separate_run_in_text(item)
         _take_heading_below(item)
     title = header.get("title") or (path.stem if _opens_provision(texts[0]) else texts[0][:300])
-    language = header.get("language") or _language(body)
+    language = header.get("language", "").lower() or _language(body)
     assign_keys(segments, title)
     start, end, current = (
         stated_date(name, header.get(name)) for name in ("in_force_from", "in_force_to", "current_to")
     )
+    if start and end and end <= start:
+        raise InputError("`in_force_to` must be later than `in_force_from`")
     stated_id = header.get("id") or header.get("identifier")
     record = Instrument(
         id=stated_id or clean(path.stem),
-        jurisdiction=header.get("jurisdiction") or header.get("country", ""),
+        jurisdiction=(header.get("jurisdiction") or header.get("country", "")).lower(),
         titles={language: title},
         aliases=tuple(filter(None, map(clean, header.get("aliases", "").split(";")))),
         url=header.get("url"),
         in_force_to=end,
-        repealed=bool(end) or has_ended(header.get("status")),
+        repealed=bool(end or header.get("repealed_by")) or has_ended(header.get("status")),
         repealed_by=header.get("repealed_by"),
         current_to=current or start,
     )
@@ -72,21 +74,20 @@ def _opens_provision(text: str) -> bool:
 
 def _paragraphs(body: str) -> list[str]:
     """One paragraph a line, but for lines that were wrapped in the middle of a sentence."""
-    paragraphs: list[str] = []
+    paragraphs: list[list[str]] = []
     previous = ""
     for raw in body.splitlines():
         line = clean(re.sub(r"^#{1,6} |\*\*", "", raw))
         unfinished = previous and not previous.endswith((".", ":", ";")) and not _MARKER.match(line + " ")
         full = len(previous) >= _WRAPPED and not _opens_provision(previous) and not previous.isupper()
-        cites = (
-            previous.rpartition(" ")[2].islower() and len(paragraphs) > 1
-        )  # "… as set out in / Article 4."
+        # "… as set out in / Article 4."
+        cites = previous.rpartition(" ")[2].islower() and len(paragraphs) > 1
         if line and unfinished and (line[0].islower() or (full and (cites or not _opens_provision(line)))):
-            paragraphs[-1] += f" {line}"
+            paragraphs[-1].append(line)
         elif line:
-            paragraphs.append(line)
+            paragraphs.append([line])
         previous = line
-    return paragraphs
+    return list(map(" ".join, paragraphs))
 
 
 def _without_contents(segments: list[Segment]) -> list[Segment]:

@@ -1,11 +1,11 @@
 """Cut running text into provisions. Every line ends up in a provision, its heading or its division."""
 
 import re
-import unicodedata
 from bisect import bisect_right
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from legalrag_engine.characters import plain
 from legalrag_engine.law.model import Coverage, Provision
 from legalrag_engine.law.numbering import CLOSING, UNNUMBERED, disposicion, sort_key
 from legalrag_engine.law.readers import headings
@@ -33,7 +33,7 @@ class Line(NamedTuple):
 
 def clean(text: str) -> str:
     """One spelling for the same characters, and single plain spaces."""
-    return " ".join(unicodedata.normalize("NFC", text).replace("\xad", "").replace("\ufeff", "").split())
+    return " ".join(plain(text).split())
 
 
 def segment(lines: Sequence[Line]) -> list[Segment]:
@@ -49,7 +49,7 @@ def to_provisions(
     provisions = []
     for item in segments:
         notes = [] if item.kind == "loose" else [p for p in item.paragraphs if _NOTE.match(p)]
-        body = [p for p in item.paragraphs if p not in notes] if notes else item.paragraphs
+        body = [p for p in item.paragraphs if not _NOTE.match(p)] if notes else item.paragraphs
         text, parts = outline(body, count_unmarked=count_unmarked and item.kind != "loose")
         provisions += [
             Provision(
@@ -89,6 +89,7 @@ class _Cutter:
         self.current: Segment | None = self.segments[0]
         self.divisions: list[tuple[int, str]] = []
         self.annex: str | None = None
+        self.annex_text: Segment | None = None
         self.group: str | None = None
         self.last_number: str | None = None
         self.stops = [*self.marked, len(lines)]
@@ -160,7 +161,9 @@ class _Cutter:
                 return False
             self._leave_divisions()
             self.annex, self.last_number = annex.keys[0], None
-            return self._open(annex, kind="loose")
+            self._open(annex, kind="loose")
+            self.annex_text = self.current
+            return True
         rank = headings.division_rank(text)
         if (rank is not None or (role == "division" and not in_preamble)) and self._heading_follows(index):
             return self._divide(len(self.divisions) + 10 if rank is None else rank, text)
@@ -243,7 +246,7 @@ class _Cutter:
             if self.texts[index - 1] == title and title.count(" ") < 4 and len(text) < 300:
                 self.divisions[-1] = rank, f"{title.rstrip('.')}. {text}"
                 return
-            annex = next((s for s in reversed(self.segments) if s.keys == (self.annex,)), None)
+            annex = self.annex_text if self.annex else None
             self.current = annex or Segment("loose", (UNNUMBERED,), title)
             if annex is None:
                 self.segments.append(self.current)

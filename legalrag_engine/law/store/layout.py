@@ -6,7 +6,9 @@ generation-*/derived/         indexes that other layers compute from it
 """
 
 import fcntl
+import hashlib
 import os
+import sqlite3
 from pathlib import Path
 from typing import BinaryIO
 
@@ -61,6 +63,16 @@ def write_manifest(directory: Path, manifest: Manifest) -> None:
         _flush(path)
     draft.replace(directory / MANIFEST)
     _flush(directory)
+
+
+def connect(generation: Path) -> sqlite3.Connection:
+    address = (generation / DATABASE).as_uri() + "?mode=ro&immutable=1"
+    return sqlite3.connect(address, uri=True, check_same_thread=False, isolation_level=None)
+
+
+def database_digest(generation: Path) -> str:
+    with (generation / DATABASE).open("rb") as database:
+        return hashlib.file_digest(database, "sha256").hexdigest()
 
 
 def hold(generation: Path) -> BinaryIO:

@@ -6,14 +6,14 @@ import secrets
 import shutil
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-import zstandard
 from msgspec import msgpack
 
 from legalrag_engine.errors import InputError
+from legalrag_engine.law import zstd
 from legalrag_engine.law.model import Edition, Skipped
 from legalrag_engine.law.store import layout
 from legalrag_engine.law.timeline import merge
@@ -29,11 +29,11 @@ class Merged(NamedTuple):
 
 
 def pack_edition(edition: Edition) -> bytes:
-    return zstandard.compress(msgpack.encode(edition), 1)
+    return zstd.compress(msgpack.encode(edition), 1)
 
 
 def merge_packed(packed: list[bytes]) -> Merged:
-    instrument, versions = merge([msgpack.decode(zstandard.decompress(p), type=Edition) for p in packed])
+    instrument, versions = merge([msgpack.decode(zstd.decompress(p), type=Edition) for p in packed])
     rows = [
         (v.instrument, v.article, v.in_force_from or "", v.in_force_to or "9999-99", msgpack.encode(v))
         for v in versions
@@ -61,10 +61,8 @@ class Draft:
         """For each source read before: its file, its digest, and what was skipped in it."""
         if self.current is None:
             return {}
-        path = self.directory / self.current.generation / layout.DATABASE
-        database = sqlite3.connect(path.as_uri() + "?mode=ro&immutable=1", uri=True)
-        rows = database.execute("SELECT name, file, digest, skipped FROM sources").fetchall()
-        database.close()
+        with closing(layout.connect(self.directory / self.current.generation)) as database:
+            rows = database.execute("SELECT name, file, digest, skipped FROM sources").fetchall()
         return {row[0]: (row[1], row[2], msgpack.decode(row[3], type=list[Skipped])) for row in rows}
 
     def remove_source(self, name: str) -> None:
@@ -114,15 +112,12 @@ class Draft:
         (versions,) = self._database.execute("SELECT count(*) FROM versions").fetchone()
         self._database.commit()
         self._database.close()
-        path = self._generation / layout.DATABASE
-        with path.open("rb") as database:
-            file_digest = hashlib.file_digest(database, "sha256").hexdigest()
         return layout.Manifest(
             legalrag_corpus_format=layout.FORMAT,
             generation=self._generation.name,
             checksum=hashlib.sha256(b"".join(digests)).hexdigest(),
-            database_bytes=path.stat().st_size,
-            database_sha256=file_digest,
+            database_bytes=(self._generation / layout.DATABASE).stat().st_size,
+            database_sha256=layout.database_digest(self._generation),
             instruments=len(digests),
             versions=versions,
         )

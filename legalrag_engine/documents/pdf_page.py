@@ -1,0 +1,121 @@
+"""The lines of one PDF page. A PDF holds only letters and their places, so the rest is read from those."""
+
+import re
+from bisect import bisect
+from collections import Counter
+from collections.abc import Iterator
+from statistics import median
+from typing import Any, NamedTuple
+
+from pypdfium2 import raw
+
+from legalrag_engine.documents.margins import Line
+
+HYPHEN = "\x02"  # PDFium's mark for a hyphen that ends a line
+MARKER = re.compile(r"(?:\(?(?:\d+(?:\.\d+)*[a-zA-Z]?|[a-zA-Z]{1,2}|[ivxIVX]+)[.)ºª°]+|\d+(?:\.\d+)+|\W)")
+_COLUMN_GAP = 1.5  # in heights of a letter
+_THICKEST_RULE = 2.5  # points
+
+Box = tuple[float, float, float, float]  # left, bottom, right, top
+
+
+class _Letter(NamedTuple):
+    text: str
+    left: float
+    bottom: float
+    right: float
+    top: float
+
+
+class Page:
+    def __init__(self, page: Any) -> None:
+        _, self._bottom, _, top = page.get_bbox()
+        self._height = max(top - self._bottom, 1)
+        self.counts: Counter[str] = Counter()  # of letters: read, unmapped and struck
+        self._rules: list[Box] = []
+        covered = 0.0
+        for kind, (left, bottom, right, top) in _drawn(page):
+            if kind == raw.FPDF_PAGEOBJ_IMAGE:
+                covered += (right - left) * (top - bottom)
+            elif top - bottom <= _THICKEST_RULE < right - left:
+                self._rules.append((left, bottom, right, top))
+        self._rules.sort(key=_middle)
+        self._levels = list(map(_middle, self._rules))
+        self.pictured = covered / max(page.get_width() * page.get_height(), 1)
+        self.lines = [line for letters in self._rows(page.get_textpage()) if (line := self._line(letters))]
+
+    def _rows(self, text: Any) -> Iterator[list[_Letter]]:
+        row: list[_Letter] = []
+        box, spaced, broken = raw.FS_RECTF(), False, False
+        for index in range(text.count_chars()):
+            character = chr(min(raw.FPDFText_GetUnicode(text.raw, index), 0x10FFFF))
+            if character.isspace():
+                spaced, broken = spaced or character not in "\r\n", broken or character in "\r\n"
+                continue
+            raw.FPDFText_GetLooseCharBox(text.raw, index, box)
+            unmapped = character == "\0" or raw.FPDFText_HasUnicodeMapError(text.raw, index) == 1
+            self.counts["unmapped" if unmapped else "read"] += 1
+            letter = _Letter("\ufffd" if unmapped else character, box.left, box.bottom, box.right, box.top)
+            if row and (broken or row[-1].text == HYPHEN) and not _goes_on(row[-1], letter):
+                yield row
+                row = []
+            if self._is_struck(letter):
+                self.counts["struck"] += 1
+                letter = letter._replace(text="")
+            row.append(letter._replace(text=" " + letter.text) if spaced else letter)
+            spaced = broken = False
+        yield row
+
+    def _is_struck(self, letter: _Letter) -> bool:
+        """A comparison of two drafts draws a rule through what was deleted. An underline lies lower."""
+        if not self._rules:
+            return False
+        height, centre = letter.top - letter.bottom, (letter.left + letter.right) / 2
+        first, last = (bisect(self._levels, letter.bottom + share * height) for share in (0.3, 0.62))
+        return any(left < centre < right for left, _, right, _ in self._rules[first : min(last, first + 64)])
+
+    def _line(self, row: list[_Letter]) -> Line | None:
+        if not row:
+            return None
+        height = median(letter.top - letter.bottom for letter in row)
+        bottom = median(letter.bottom for letter in row)
+        pieces, was_raised = [], False
+        for at, letter in enumerate(row):
+            before = row[max(at - 1, 0)]
+            raised = letter.bottom - bottom > 0.2 * height and letter.top - letter.bottom < 0.9 * height
+            raised = raised and letter.left > before.left - height  # not a line that is turned on its side
+            gap = letter.left - before.right
+            if gap > _COLUMN_GAP * height and not (at < 12 and MARKER.fullmatch("".join(pieces).strip())):
+                pieces.append(" | ")  # or two cells would read as one figure
+            elif gap > 0.2 * height or (was_raised and not raised and letter.text[:1].isalnum() and at < 4):
+                pieces.append(" ")
+            if raised and not was_raised and letter.text.strip().isdigit():
+                pieces.append("^" + letter.text.strip())  # or 500 with note 1 would read 5001
+            else:
+                pieces.append(letter.text)
+            was_raised = raised
+        # PDFium gives a character beyond the basic plane as two halves.
+        text = " ".join("".join(pieces).encode("utf-16", "surrogatepass").decode("utf-16", "replace").split())
+        place = (bottom - self._bottom) / self._height
+        return Line(text, row[0].left, row[-1].right, height, place) if text else None
+
+
+def _goes_on(before: _Letter, letter: _Letter) -> bool:
+    """PDFium also breaks a line at a raised figure."""
+    shared = min(before.top, letter.top) - max(before.bottom, letter.bottom)
+    return letter.left >= before.left and shared > 0.4 * min(
+        before.top - before.bottom, letter.top - letter.bottom
+    )
+
+
+def _middle(box: Box) -> float:
+    return (box[1] + box[3]) / 2
+
+
+def _drawn(page: Any) -> Iterator[tuple[int, Box]]:
+    """Pictures and paths, placed on the page even where they lie inside a form."""
+    for item in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_PATH]):
+        box, form = item.get_bounds(), item.container
+        while form is not None:
+            box, form = form.get_matrix().on_rect(*box), form.container
+        yield item.type, box
