@@ -1,6 +1,7 @@
 """The running generator, as the front knows it."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -20,3 +21,4 @@ class Model:
     info: ModelInfo
     chat: ChatFormat
     channel: Channel
+    metrics_folder: Path  # where SGLang's processes keep their Prometheus metrics

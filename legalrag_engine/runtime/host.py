@@ -66,12 +66,16 @@ def describe(engine: Any, device: str) -> tuple[ModelInfo, Any]:
 def main() -> None:
     replies = os.fdopen(os.dup(1), "w", encoding="utf-8")
     os.dup2(2, 1)  # whatever SGLang prints is log
-    flags, keywords = pickle.load(sys.stdin.buffer)
+    flags, keywords, replica = pickle.load(sys.stdin.buffer)
     require_pinned_sglang()
     # With overlap, sample only once the last token is known on the host: the quote lock depends on it.
     os.environ["SGLANG_ENABLE_DELAY_SAMPLE"] = "1"
     device = prepare_environment(keywords.get("device"), Path(os.environ[CHANNEL_VARIABLE]))
+    if device == "cpu":
+        replica.take_cores()
     server_args = build_server_args(device, flags, keywords)
+    if replica.of > 1:
+        server_args = build_server_args(device, flags, keywords | replica.settings(server_args))
     if sys.stdin.buffer.read(1):
         engine = start_sglang(server_args)
         print(msgspec.json.encode(describe(engine, device)).decode(), file=replies, flush=True)

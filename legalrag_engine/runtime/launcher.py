@@ -1,14 +1,12 @@
-"""Start, watch and stop the process that hosts SGLang. This module does not import it."""
+"""Start, watch and stop the processes that host SGLang. This module does not import it."""
 
 import asyncio
-import logging
 import os
 import pickle
-import re
 import signal
 import sys
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -19,12 +17,9 @@ from legalrag_engine.decoding.channel import Channel
 from legalrag_engine.decoding.chat_format import ChatFormat, ChatTemplate
 from legalrag_engine.decoding.model import Model, ModelInfo
 from legalrag_engine.errors import EngineError
+from legalrag_engine.runtime.host_log import HostLog
 from legalrag_engine.runtime.plugin import CHANNEL_VARIABLE
-
-logger = logging.getLogger("legalrag_engine.sglang")
-
-# The last line of a traceback, or argparse's complaint.
-_CAUSE = re.compile(r"(?:[\w.]*(?:Error|Exception)|sglang serve: error): (.+)")
+from legalrag_engine.runtime.replicas import split_replicas
 
 
 @asynccontextmanager
@@ -34,54 +29,72 @@ async def launch(
     before_loading: Callable[[], Awaitable[None]] | None = None,
 ) -> AsyncIterator[Model]:
     """Run SGLang with these settings. It sizes its KV pool only once `before_loading` has finished."""
-    with TemporaryDirectory(prefix="legalrag-") as folder:
-        channel = Channel(Path(folder))
-        host = await asyncio.create_subprocess_exec(
-            sys.executable,
-            "-P",  # a user's own modules in the working directory must not stand in for SGLang's
-            "-m",
-            "legalrag_engine.runtime.host",
-            stdin=asyncio.subprocess.PIPE,
-            stdout=asyncio.subprocess.PIPE,
-            stderr=asyncio.subprocess.PIPE,
-            env={**os.environ, CHANNEL_VARIABLE: folder},
-            start_new_session=True,
-            limit=1 << 28,  # the tokenizer arrives on one line
+    replicas, flags, keywords = split_replicas(flags, keywords)
+    async with AsyncExitStack() as stack:
+        metrics, *folders = (
+            Path(stack.enter_context(TemporaryDirectory(prefix="legalrag-")))
+            for _ in range(1 + len(replicas))
         )
-        assert host.stdin and host.stdout
-        watcher = asyncio.create_task(_watch(host, channel))
+        channel = Channel(folders)
+        hosts = []
         try:
-            host.stdin.write(pickle.dumps((list(flags), dict(keywords))))
+            for replica, folder in zip(replicas, folders, strict=True):
+                hosts.append(_Host(await _spawn(folder, metrics), channel))
+                stack.push_async_callback(hosts[-1].stop)
+                hosts[-1].tell(pickle.dumps((flags, keywords, replica)))
             if before_loading:
-                await before_loading()  # meanwhile the host imports SGLang
-            host.stdin.write(b"\n")
-            reply = await host.stdout.readline()
-            if not reply:
-                raise EngineError(await watcher)
-            info, template = msgspec.json.decode(reply, type=tuple[ModelInfo, ChatTemplate])
-            yield Model(info, ChatFormat(template), channel)
+                await before_loading()  # meanwhile the hosts import SGLang
+            loaded = await asyncio.gather(*(host.load() for host in hosts))
+            info, template = min(loaded, key=lambda reply: reply[0].max_context)
+            yield Model(info, ChatFormat(template), channel, metrics)
         finally:
             channel.close("the engine has been closed")
-            if not watcher.done():
-                _kill_group(host)
-            await watcher
 
 
-async def _watch(host: asyncio.subprocess.Process, channel: Channel) -> str:
-    """Pass on SGLang's log until it ends. Returns why it did, having failed the open requests."""
-    assert host.stderr
-    cause = "it gave no reason, which usually means that memory ran out"
-    async for raw in host.stderr:
-        line = raw.decode(errors="replace").rstrip()
-        logger.info(line)
-        if found := _CAUSE.match(line):
-            cause = found[1]
-    await host.wait()
-    reason = f"SGLang stopped: {cause}"
-    channel.close(reason)
-    return reason
+async def _spawn(folder: Path, metrics: Path) -> asyncio.subprocess.Process:
+    return await asyncio.create_subprocess_exec(
+        sys.executable,
+        "-P",  # a user's own modules in the working directory must not stand in for SGLang's
+        "-m",
+        "legalrag_engine.runtime.host",
+        stdin=asyncio.subprocess.PIPE,
+        stdout=asyncio.subprocess.PIPE,
+        stderr=asyncio.subprocess.PIPE,
+        env={**os.environ, CHANNEL_VARIABLE: str(folder), "PROMETHEUS_MULTIPROC_DIR": str(metrics)},
+        start_new_session=True,
+        limit=1 << 28,  # the tokenizer arrives on one line
+    )
 
 
-def _kill_group(host: asyncio.subprocess.Process) -> None:
-    with suppress(ProcessLookupError):
-        os.killpg(host.pid, signal.SIGKILL)
+class _Host:
+    """When one stops, the channel fails every request, those of the other replicas too."""
+
+    def __init__(self, process: asyncio.subprocess.Process, channel: Channel) -> None:
+        self._process = process
+        self._log = HostLog()
+        self._watcher = asyncio.create_task(self._watch(channel))
+
+    def tell(self, message: bytes) -> None:
+        assert self._process.stdin
+        self._process.stdin.write(message)
+
+    async def load(self) -> tuple[ModelInfo, ChatTemplate]:
+        assert self._process.stdout
+        self.tell(b"\n")
+        if not (reply := await self._process.stdout.readline()):
+            raise EngineError(await asyncio.shield(self._watcher))
+        self._log.started()
+        return msgspec.json.decode(reply, type=tuple[ModelInfo, ChatTemplate])
+
+    async def stop(self) -> None:
+        if not self._watcher.done():
+            with suppress(ProcessLookupError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+        await self._watcher
+
+    async def _watch(self, channel: Channel) -> str:
+        assert self._process.stderr
+        reason = await self._log.follow(self._process.stderr)
+        await self._process.wait()
+        channel.close(reason)
+        return reason

@@ -10,7 +10,6 @@ _REFUSED_SETTINGS = {
     "rollback does not work with it": (
         "speculative_*",
         "pp_size",
-        "dp_size",
         "dcp_size",
         "nnodes",
         "attn_cp_size",
@@ -40,12 +39,14 @@ _REFUSED_SETTINGS = {
         "is_embedding",
         "skip_tokenizer_init",
     ),
+    "give --dp N on the command line": ("dp_size",),
+    "replicas are chosen by their load and by the sources that they hold": ("load_balance_method",),
+    "it would open a port of its own": ("kv_events_config",),
     "it would cut sources silently": ("allow_auto_truncate",),
     "it belongs to SGLang's own front end, which does not run": (
         "*grpc*",
         "*tokenizer_worker_num",
         "admin_api_key",
-        "enable_metrics",
         "enable_http2",
         "enable_ssl_refresh",
         "fastapi_root_path",
