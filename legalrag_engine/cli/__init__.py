@@ -19,6 +19,9 @@ COMMANDS = {
     "fetch": "download instruments from their publisher into a corpus",
     "route": "bind the citations in a question",
     "audit": "check, read, export and erase the audit log",
+    "shadow": "mirror production's traffic, and move a share of it over",
+    "gates": "pass or fail the cutover from the shadow logs",
+    "cost": "compare a managed API's cost with self-hosting",
     "demo": "watch a sentence being cut and rewritten",
 }
 

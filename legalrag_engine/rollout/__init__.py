@@ -1,0 +1,1 @@
+"""Moving over from a managed API: shadow traffic, the gates for the cutover, and the cost model."""
