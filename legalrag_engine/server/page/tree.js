@@ -5,7 +5,7 @@ import { byId, element, hint, problem, selectable } from "./dom.js";
 import { badge, showEvidence } from "./evidence.js";
 
 const panel = byId("tree").querySelector("div");
-const ACTIONS = { released: "Kept", marked: "Kept and marked", cut: "Cut", dropped: "Left out" };
+const ACTIONS = { released: "Kept", marked: "Kept and marked", cut: "Cut", dropped: "Left out", checked: "Checked" };
 let wanted; // the answer whose record may still be on its way
 
 export function clearTree() {
@@ -24,8 +24,18 @@ export async function showTree({ id, trace, sources = [] }) {
   if (wanted === id) panel.replaceChildren(...view);
 }
 
+/** An audit record's trail, in the shape of an Answer's trace. */
 function attemptsOf(record) {
-  return record.attempts;
+  const passage = ({ chunk_id, source_index, char_range: [start, end], subspan_text }) => {
+    return { source: chunk_id ?? `Source ${source_index + 1}`, start, end, text: subspan_text };
+  };
+  const written = record.sentence_audit_trail.filter((step) => step.action !== "quoted");
+  return written.map((step) => ({
+    ...step,
+    evidence: [step.source_subspan, ...step.other_subspans].filter(Boolean).map(passage),
+    judge_ms: step.latency_ms,
+    correction: step.correction_text,
+  }));
 }
 
 function treeView(id, attempts, sources) {
@@ -51,7 +61,7 @@ function attemptView(attempt, sources) {
   const facts = [
     ACTIONS[attempt.action],
     attempt.discarded_tokens && `${attempt.discarded_tokens} tokens discarded`,
-    `judged in ${Math.round(attempt.judge_ms)} ms`,
+    attempt.judge_ms && `judged in ${Math.round(attempt.judge_ms)} ms`,
     attempt.rollback_ms && `resumed in ${Math.round(attempt.rollback_ms)} ms`,
   ];
   const correction =
