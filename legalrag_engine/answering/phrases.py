@@ -29,6 +29,7 @@ class Phrases(Struct, frozen=True, forbid_unknown_fields=True):
     publication_date: str
     referred_to: str
     also_used: str
+    from_earlier: str
 
 
 @cache

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from itertools import takewhile
 from operator import eq
 
+from msgspec.structs import replace
+
 from legalrag_engine._native import QuoteLock, SentenceScanner
 from legalrag_engine.decoding.guessing import Guesser
 from legalrag_engine.decoding.messages import Drafted, Ended, Event, FinishReason, Start
@@ -131,8 +133,10 @@ class Draft:
     def _end(self, reason: FinishReason, text_end: int) -> list[Event]:
         self.ended = True
         events = self._scan(text_end)
-        events += [self._close_sentence(end) for end in self._scanner.finish()]
-        return [*events, Ended(self._request, self.epoch, reason)]
+        last = [self._close_sentence(end) for end in self._scanner.finish()]
+        if last and reason == "length":
+            last[-1] = replace(last[-1], cut_short=True)
+        return [*events, *last, Ended(self._request, self.epoch, reason)]
 
     def _watch(self, word_end: int) -> list[Event]:
         """The open sentence so far, for a few words after a figure: they settle its value and its unit."""

@@ -72,6 +72,7 @@ class Drafted(Message, frozen=True):
     position: int  # tokens in the context before it
     logprobs: list[TokenLogprob]
     finished: bool = True  # if not, it ends after a whole word, and can be cut but not kept
+    cut_short: bool = False  # the token limit ended it, not the model
 
 
 class Ended(Message, frozen=True):

@@ -31,6 +31,7 @@ class Stage(Protocol):
     """A model judge: it measures, and its calibration decides."""
 
     name: str
+    models: tuple[str, ...]
     remote: bool
 
     @property
@@ -50,6 +51,10 @@ class Cascade:
     @property
     def name(self) -> str:
         return "+".join(["rules"] * self.cuts_early + [stage.name for stage in self.stages])
+
+    @property
+    def models(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(model for stage in self.stages for model in stage.models))
 
     def screen(self, case: Case) -> Judgement | None:
         """The verdict that needs no model, if there is one."""

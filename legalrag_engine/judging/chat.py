@@ -65,6 +65,7 @@ class SelfJudge:
 
     def __init__(self, served: ServedModel, calibrations: Calibrations) -> None:
         self._served, self._calibrations = served, calibrations
+        self.models: tuple[str, ...] = (served.name,)
 
     @cached_property
     def calibration(self) -> Calibration:
@@ -87,6 +88,7 @@ class SecondModelJudge:
         self.name = f"llm:{model}"
         self.model = chat_model_in(worker, model)
         self.encoder = encoder_in(worker, encoder)
+        self.models: tuple[str, ...] = (model, encoder)
         self._calibrations = calibrations
 
     @cached_property

@@ -12,6 +12,7 @@ from legalrag_engine.judging.protocol import Claim, Judge, Judgement
 
 class CustomJudge:
     cuts_early = False
+    models: tuple[str, ...] = ()
 
     def __init__(self, judge: Judge) -> None:
         self._judge = judge

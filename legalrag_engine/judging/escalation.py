@@ -32,6 +32,7 @@ class RemoteJudge:
             raise InputError("escalation needs the name of a model at that URL")
         self._url = f"{url.rstrip('/')}/chat/completions"
         self._model = model
+        self.models: tuple[str, ...] = (model,)
         self._headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
         self._tls = httpx.create_ssl_context()
         self.calibration = Calibration(Key(self.name, model, SYSTEM), {"supported": LOG_ODDS})

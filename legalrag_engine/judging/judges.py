@@ -26,6 +26,9 @@ class ResolvedJudge(Protocol):
     @property
     def name(self) -> str: ...
 
+    @property
+    def models(self) -> tuple[str, ...]: ...
+
     async def __call__(self, claim: Claim) -> Judgement: ...
 
 

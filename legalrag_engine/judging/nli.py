@@ -20,6 +20,7 @@ class NliJudge:
     def __init__(self, worker: ModelWorker, model: str, encoder: str, calibrations: Calibrations) -> None:
         self.model = Model(worker, "legalrag_engine.judging.models.entailment:EntailmentModel", model)
         self.encoder = encoder_in(worker, encoder)
+        self.models: tuple[str, ...] = (model, encoder)
         self._calibrations = calibrations
 
     @cached_property
