@@ -8,6 +8,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from legalrag_engine.answering.follow_ups import earlier_route
 from legalrag_engine.answering.phrases import Phrases, phrases_in
 from legalrag_engine.answering.provisions import found_source, governed_wording
 from legalrag_engine.answering.query import Query
@@ -66,14 +67,19 @@ class Grounder:
         started = time.perf_counter()
         route = self.router.route(query.question, query.settings.options.as_of, context)
         routing_ms = 1000 * (time.perf_counter() - started)
-        found = self._with_documents(route, query.documents) if query.documents else self._from_corpus(route)
+        if query.documents:
+            found = self._with_documents(route, query.documents)
+        elif route.status == "no_citation":
+            found = self._by_search(route, earlier_route(self.router, route, context))
+        else:
+            found = self._from_corpus(route)
         return dataclasses.replace(found, routing_ms=routing_ms)
 
     def _with_documents(self, route: Route, documents: tuple[Document, ...]) -> Grounding:
         """A provision with no statute named is the documents' own, whatever the corpus makes of it."""
         phrases = phrases_in(route.language)
-        bare = [mention.span for mention in mentions(route.question) if not mention.instrument]
-        named = [c for c in route.citations if not any(_overlap(c.span, span) for span in bare)]
+        bare = {at for m in mentions(route.question) if not m.instrument for at in range(*m.span)}
+        named = [citation for citation in route.citations if bare.isdisjoint(range(*citation.span))]
         missing = [
             c for c in named if not c.text and not _is_among(route.question[slice(*c.span)], documents)
         ]
@@ -89,9 +95,31 @@ class Grounder:
         close = _dates([*cited, *hits], route.as_of, phrases)
         return Grounding(route.question, route.language, route, sources, lead, close, versions=versions)
 
+    def _by_search(self, route: Route, earlier: Route | None) -> Grounding:
+        """Nothing tells a follow-up from a new subject, so it gets the earlier provisions and a search."""
+        phrases, lead = phrases_in(route.language), []
+        sources: list[Document] = []
+        carried = self._add_carried(earlier, sources) if earlier else []
+        close = []
+        if earlier and carried:
+            lead.append(phrases.from_earlier.format(labels="; ".join(item.label for item in carried)))
+            close = _dates(carried, earlier.as_of, phrases)
+        hits = self._add_found(route, sources, lead)
+        close += _dates(hits, route.as_of, phrases)
+        versions = _versions([*carried, *hits])
+        return Grounding(
+            route.question, route.language, route, tuple(sources), lead, close, versions=versions
+        )
+
+    def _add_carried(self, earlier: Route, sources: list[Document]) -> Sequence[Citation | Hit]:
+        if cited := [citation for citation in earlier.citations if citation.text][:MAX_FOUND]:
+            return [citation for citation in cited if self._add(self._source(citation), sources)]
+        hits = [] if earlier.refused else self._search(earlier)[:1]
+        return [hit for hit in hits if self._add(found_source(hit), sources)]
+
     def _from_corpus(self, route: Route) -> Grounding:
         phrases = phrases_in(route.language)
-        if route.status != "no_citation" and not any(citation.held for citation in route.citations):
+        if not any(citation.held for citation in route.citations):
             route = replace(route, status="out_of_coverage") if route.status == "bound" else route
             return Grounding(route.question, route.language, route, lead=[route.message])
         cited = [citation for citation in route.citations if citation.text]
@@ -121,7 +149,7 @@ class Grounder:
             route.question, route.language, route, tuple(sources), lead, close, versions=versions
         )
 
-    def _add_found(self, route: Route, sources: list[Document], notices: list[str]) -> list[Hit]:
+    def _search(self, route: Route) -> list[Hit]:
         """Search the instruments that were named without a provision or, if nothing was cited, all."""
         whole = tuple(scope for scope in route.filter.include if not scope.articles)
         if route.citations and not whole:
@@ -131,8 +159,10 @@ class Grounder:
             if whole
             else None
         )
-        hits = self.searcher.search(route.question, filter=within, as_of=route.as_of, limit=MAX_FOUND)
-        hits = [hit for hit in hits if self._add(found_source(hit), sources)]
+        return self.searcher.search(route.question, filter=within, as_of=route.as_of, limit=MAX_FOUND)
+
+    def _add_found(self, route: Route, sources: list[Document], notices: list[str]) -> list[Hit]:
+        hits = [hit for hit in self._search(route) if self._add(found_source(hit), sources)]
         phrases = phrases_in(route.language)
         if hits:
             notices.append(phrases.found_by_search.format(labels="; ".join(hit.label for hit in hits)))
@@ -207,7 +237,3 @@ def _distinct(sources: Iterable[Document]) -> tuple[Document, ...]:
     for source in sources:
         by_id.setdefault(source.id, source)
     return tuple(by_id.values())
-
-
-def _overlap(one: tuple[int, int], other: tuple[int, int]) -> bool:
-    return one[0] < other[1] and other[0] < one[1]

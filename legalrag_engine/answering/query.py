@@ -59,18 +59,23 @@ def checked_documents(given: Iterable[DocumentLike] | DocumentLike | None) -> tu
         name = document.id or f"document {number}"
         if not document.text.strip():
             raise InputError(f"document {number} is empty")
-        if len(document.text) > MAX_DOCUMENT_CHARACTERS:
-            raise InputError(f"document {number} is longer than {MAX_DOCUMENT_CHARACTERS:,} characters")
         if name in documents:
             raise InputError(f"two documents have the id {name!r}")
-        _composed(name + document.title + document.text, f"document {number}")
+        for text in (name, document.title, document.text):
+            _check(text, f"document {number}")
         documents[name] = msgspec.structs.replace(document, id=name)
     return tuple(documents.values())
 
 
 def _composed(text: str, what: str) -> str:
+    _check(text, what)
+    return unicodedata.normalize("NFC", text)
+
+
+def _check(text: str, what: str) -> None:
+    if len(text) > MAX_DOCUMENT_CHARACTERS:
+        raise InputError(f"{what} is longer than {MAX_DOCUMENT_CHARACTERS:,} characters")
     try:
         text.encode()
     except UnicodeEncodeError:
         raise InputError(f"{what} is not valid Unicode") from None
-    return unicodedata.normalize("NFC", text)

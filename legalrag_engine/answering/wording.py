@@ -10,7 +10,10 @@ from legalrag_engine.routing import mentions
 def asks_for_wording(route: Route, phrases: Phrases) -> bool:
     """By being nothing but citations, or by a phrase that stands right beside one and ends the request."""
     spans = [mention.span for mention in mentions(route.question)] + [c.span for c in route.citations]
-    marked = "".join("§" if any(a <= at < b for a, b in spans) else c for at, c in enumerate(route.question))
+    characters = list(route.question)
+    for start, end in spans:
+        characters[start:end] = "§" * (end - start)
+    marked = "".join(characters)
     if not any(map(str.isalpha, marked)):
         return True
     found = re.finditer(

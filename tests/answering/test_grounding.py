@@ -188,3 +188,40 @@ def test_every_source_from_the_corpus_has_its_version_and_no_other_has(grounder,
     from_corpus = {source.id for source in grounding.sources if source.instrument}
     assert grounding.versions.keys() == from_corpus != set()
     assert any(name.endswith("(corpus)") for name in from_corpus) == bool(documents)
+
+
+def follow_up(grounder, *questions):
+    history = [{"role": "user", "content": question} for question in questions[:-1]]
+    return grounder.ground(make_query(questions[-1], None, history, Settings()))
+
+
+@pytest.mark.parametrize(
+    "earlier",
+    [
+        ["What does section 1 of the Ferry Act require?"],
+        ["What does section 1 of the Ferry Act require?", "Always?"],
+        ["What does section 1 require?", "The Ferry Act"],
+        ["Do I need a licence to operate a ferry?"],
+    ],
+)
+def test_a_follow_up_that_cites_nothing_keeps_the_provision_and_says_so(grounder, earlier):
+    grounding = follow_up(grounder, *earlier, "Who grants it?")
+    assert held(grounding) == [("fictional/ferry-act", "1")]
+    assert grounding.lead == ["Carried over from the earlier question: Ferry Act 2023 (fictional), s. 1."]
+    assert "text as of" in grounding.close[0]
+
+
+def test_a_new_subject_is_still_searched_and_an_open_question_carries_nothing(grounder):
+    hives = follow_up(grounder, "What does section 1 of the Ferry Act require?", "How many hives may I keep?")
+    assert ("fictional/beekeeping-act", "1") in held(hives)
+    assert held(follow_up(grounder, "What does section 2 say?", "Who would grant permission for it?")) == []
+
+
+def test_a_follow_up_keeps_the_earlier_date_unless_it_states_its_own(grounder):
+    dated = "What did section 1 of the Market Act 2001 say on 1 June 2010?"
+    kept, moved = (
+        follow_up(grounder, dated, "Who pays?"),
+        follow_up(grounder, dated, "Who paid on 1 June 2020?"),
+    )
+    assert kept.sources[0].text == "A stall costs 5 crowns." and "wording on 2010-06-01" in kept.close[0]
+    assert not any("5 crowns" in source.text for source in moved.sources)
