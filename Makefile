@@ -12,13 +12,13 @@ $(INSTALLED): pyproject.toml setup.py $(shell find csrc -type f)
 	$(BIN)/pip install --editable ".[dev]"
 	touch $@
 
-# SGLang pins an old `openai`, so the tests get today's in an environment of its own.
-$(CLIENTS): | $(INSTALLED)
+# SGLang pins an old `openai`, so the tests get today's clients in an environment of their own.
+$(CLIENTS): tests/server/clients/requirements.txt | $(INSTALLED)
 	$(PYTHON) -m venv .venv/clients
-	.venv/clients/bin/pip install openai
+	.venv/clients/bin/pip install --requirement $<
 	touch $@
 
-demo: setup
+demo: $(INSTALLED)
 	$(BIN)/legalrag demo
 
 test: setup

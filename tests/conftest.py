@@ -2,6 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.serving import server  # noqa: F401
+
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 

@@ -5,15 +5,19 @@ import socket
 import subprocess
 import sys
 import time
+from collections import Counter
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import httpx
+import psutil
 import pytest
+from prometheus_client.parser import text_string_to_metric_families
 
 LEGALRAG = [sys.executable, "-m", "legalrag_engine"]
 CLIENTS = Path(sys.prefix) / "clients" / "bin" / "python"
+needs_clients = pytest.mark.skipif(not CLIENTS.exists(), reason="`make setup` installs the clients")
 
 
 @dataclass
@@ -39,7 +43,8 @@ def server(tiny_model, tmp_path_factory):
     folder = tmp_path_factory.mktemp("server")
     build_corpus(STATUTES, folder / "corpus", workers=1)
     flags = [*tiny_flags(tiny_model), "--corpus", folder / "corpus", "--api-key", Running.key]
-    flags += ["--allow", "verify", "judge"]
+    flags += ["--admin-key", Running.admin_key, "--audit-dir", folder / "audit", "--allow", "verify", "judge"]
+    flags += ["--enable-metrics", "--sources-in", "langchain", "--sources-in", "llamaindex"]
     with served(folder / "log", *flags) as (url, process):
         yield Running(url, process, folder / "corpus", folder / "audit")
 
@@ -55,6 +60,23 @@ def legalrag(*arguments, **options):
     return subprocess.run(
         [*LEGALRAG, *map(str, arguments)], capture_output=True, text=True, check=False, **options
     )
+
+
+def read_metrics(http, label=None):
+    """Sums by name, and by (name, value) for one label or for each."""
+    sums = Counter()
+    for family in text_string_to_metric_families(http.get("/metrics").raise_for_status().text):
+        for sample in family.samples:
+            values = [value for name, value in sample.labels.items() if label in (None, name)]
+            for key in (sample.name, *((sample.name, value) for value in values)):
+                sums[key] += sample.value
+    return sums
+
+
+def listening_addresses(pid):
+    """Of a process and all its descendants."""
+    tree = [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
+    return {c.laddr.ip for process in tree for c in process.net_connections() if c.status == "LISTEN"}
 
 
 def free_port():

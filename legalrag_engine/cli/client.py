@@ -35,13 +35,13 @@ def stream_answer(
     url: str, question: str, documents: Sequence[Document], options: Mapping[str, Any]
 ) -> Iterator[Piece]:
     legalrag = dict(options)
-    body = {
+    body: dict[str, Any] = {
         "messages": [{"role": "user", "content": question}],
-        "documents": documents,
         "max_tokens": legalrag.pop("max_tokens", None),
-        "legalrag": legalrag,
         "stream": True,
     }
+    extensions = {"documents": documents, "legalrag": legalrag}
+    body |= {**extensions, "chat_template_kwargs": extensions}  # only the second passes through sglang-router
     with post(url, "/v1/chat/completions", body) as response:
         # Split on bytes: httpx would also end a line at a separator inside the text, such as U+2028.
         unread = b""

@@ -71,9 +71,9 @@ class Channel:
         assert isinstance(reply, reply_type)
         return reply
 
-    async def pool_state(self) -> PoolState:
-        """Summed over the replicas."""
-        states = [await self.ask(Inspect, PoolState, replica) for replica in range(len(self._commands))]
+    async def pool_state(self, command: Callable[[str], Command] = Inspect) -> PoolState:
+        """The sum of every replica's reply to the command."""
+        states = [await self.ask(command, PoolState, replica) for replica in range(len(self._commands))]
         requests, *counts = zip(*map(msgspec.structs.astuple, states), strict=True)
         return PoolState(requests[0], *map(sum, counts))
 

@@ -1,123 +1,92 @@
-"""The routes."""
+"""The routes, and the key that each needs."""
 
 import asyncio
-import secrets
-import time
-from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Collection
-from contextlib import aclosing
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable
 
-import msgspec
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from starlette.applications import Starlette
+from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect, Request
-from starlette.responses import Response, StreamingResponse
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import Response
 from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from legalrag_engine.answering.pipeline import Pipeline
-from legalrag_engine.answering.query import checked_documents
-from legalrag_engine.errors import EngineError, InputError, LegalRagError
-from legalrag_engine.judging.check import check_text, cited_sources
-from legalrag_engine.results.answer import Piece
-from legalrag_engine.server.replies import Reply
-from legalrag_engine.server.requests import ChatRequest, CheckRequest, RouteRequest, with_options
-from legalrag_engine.server.transport import (
-    describe_error,
-    error_response,
-    json_response,
-    read_body,
-    while_connected,
-)
+from legalrag_engine.errors import LegalRagError
+from legalrag_engine.server.discovery import Discovery
+from legalrag_engine.server.errors import ForbiddenError, NotFoundError
+from legalrag_engine.server.metrics import Metrics
+from legalrag_engine.server.page import page_routes
+from legalrag_engine.server.policy import Policy
+from legalrag_engine.server.queries import Queries, QueryEndpoint
+from legalrag_engine.server.replies import ID_PREFIX
+from legalrag_engine.server.transport import error_response, json_response
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 
 
-@dataclass
 class Server:
-    pipeline: Pipeline
-    api_key: str | None = None
-    allowed: Collection[str] = ()  # the guarded options that a request may change
-    started: int = field(default_factory=lambda: int(time.time()))
+    def __init__(self, pipeline: Pipeline, policy: Policy) -> None:
+        self._pipeline, self._policy = pipeline, policy
+        self._metrics = Metrics(pipeline.model.metrics_folder, lambda: policy.limits.under_way)
+        pipeline.auditor.listeners.append(self._metrics.count)
 
     def app(self) -> Starlette:
+        discovery, queries = Discovery(self._pipeline.model), Queries(self._pipeline, self._policy)
+        access = self._policy.access
+        user, admin = access.require_user, access.require_admin
         routes = [
-            Route("/health", self.health),
-            Route("/v1/models", self._keyed(self.models)),
-            Route("/v1/chat/completions", self._keyed(self.chat), methods=["POST"]),
-            Route("/v1/check", self._keyed(self.check), methods=["POST"]),
-            Route("/v1/route", self._keyed(self.route), methods=["POST"]),
+            Route("/v1/chat/completions", QueryEndpoint(queries, "answer", queries.chat), methods=["POST"]),
+            Route("/v1/check", QueryEndpoint(queries, "check", queries.check), methods=["POST"]),
+            Route("/v1/route", QueryEndpoint(queries, "route", queries.route), methods=["POST"]),
+            Route("/v1/models", _behind(user, discovery.models)),
+            Route("/v1/models/{name:path}", _behind(user, discovery.one_model)),
+            Route("/server_info", _behind(user, discovery.info)),
+            Route("/model_info", _behind(user, discovery.info)),
+            Route("/metrics", _behind(user, self._prometheus)),
+            Route("/v1/audit/{id}", _behind(admin, self._record)),
+            Route("/health", discovery.health),
+            *page_routes(),
         ]
-        handled = (LegalRagError, HTTPException, ClientDisconnect)
-        return Starlette(routes=routes, exception_handlers=dict.fromkeys(handled, error_response))
-
-    async def health(self, _: Request) -> Response:
-        if reason := self.pipeline.model.channel.broken:
-            raise EngineError(reason)
-        return json_response({"status": "ok"})
-
-    async def models(self, _: Request) -> Response:
-        name = self.pipeline.model.info.name
-        model = {"id": name, "object": "model", "created": self.started, "owned_by": "legalrag-engine"}
-        return json_response({"object": "list", "data": [model]})
-
-    async def chat(self, request: Request) -> Response:
-        body = await read_body(request, ChatRequest)
-        query = body.query(self.pipeline.settings, self.allowed)
-        reply = Reply(self.pipeline.model.info.name, query.settings.sampling.logprobs)
-        if not body.stream:
-            return json_response(
-                reply.completion(await while_connected(request, self.pipeline.pieces(query)))
-            )
-        pieces = self.pipeline.stream(query)
-        # The status line waits for the first piece, so that a bad request still gets its 4xx.
-        first = await while_connected(request, anext(pieces))
-        include_usage = bool(body.stream_options and body.stream_options.include_usage)
-        events = _events(reply, first, pieces, include_usage)
-        return StreamingResponse(
-            events, media_type="text/event-stream", headers={"Cache-Control": "no-cache"}
+        return Starlette(
+            routes=routes,
+            middleware=[*access.cors(), Middleware(self._without_foreign_pages)],
+            exception_handlers=dict.fromkeys((LegalRagError, HTTPException, Exception), self._error),
         )
 
-    async def check(self, request: Request) -> Response:
-        body = await read_body(request, CheckRequest)
-        options = with_options(self.pipeline.settings, body.legalrag, self.allowed).options
-        sources = checked_documents(body.documents)
-        if router := self.pipeline.grounder.router:
-            sources += tuple(await asyncio.to_thread(cited_sources, router, body.text, options.as_of))
-        judge = self.pipeline.judges.resolve(options.judge)
-        sentences = await while_connected(request, check_text(judge, body.text, sources, body.question))
-        return json_response({"sentences": sentences})
+    async def _prometheus(self, _: Request) -> Response:
+        return Response(await asyncio.to_thread(self._metrics.render), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
-    async def route(self, request: Request) -> Response:
-        body = await read_body(request, RouteRequest)
-        if (router := self.pipeline.grounder.router) is None:
-            raise InputError("this server was started without --corpus")
-        as_of = body.as_of or self.pipeline.settings.options.as_of
-        return json_response(await asyncio.to_thread(router.route, body.query, as_of, body.context))
+    async def _record(self, request: Request) -> Response:
+        record = await self._pipeline.auditor.find(request.path_params["id"].removeprefix(ID_PREFIX))
+        if record is None:
+            raise NotFoundError("this server's log has no record with that id", "record_not_found")
+        return json_response(record)
 
-    def _keyed(self, endpoint: Endpoint) -> Endpoint:
-        async def guarded(request: Request) -> Response:
-            offered = request.headers.get("authorization", "").partition(" ")[2]
-            if self.api_key and not secrets.compare_digest(offered.encode("latin-1"), self.api_key.encode()):
-                raise HTTPException(401, "the API key is missing or wrong")
-            return await endpoint(request)
+    async def _error(self, request: Request, error: Exception) -> Response:
+        response = await error_response(request, error)
+        self._metrics.http_errors.labels(response.status_code).inc()
+        if query_id := getattr(request.state, "query_id", None):
+            response.headers["X-Request-Id"] = query_id
+        return response
+
+    def _without_foreign_pages(self, app: ASGIApp) -> ASGIApp:
+        async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+            respond = app
+            try:
+                self._policy.access.refuse_foreign_pages(Headers(scope=scope))
+            except ForbiddenError as error:
+                respond = await self._error(Request(scope), error)
+            await respond(scope, receive, send)
 
         return guarded
 
 
-async def _events(
-    reply: Reply, first: Piece, rest: AsyncGenerator[Piece, None], include_usage: bool
-) -> AsyncIterator[bytes]:
-    piece: Piece | None = first
-    async with aclosing(rest):
-        try:
-            while piece is not None:
-                if events := b"".join(map(_event, reply.chunks(piece, include_usage))):
-                    yield events
-                piece = await anext(rest, None)
-        except LegalRagError as error:
-            yield _event(describe_error(error)[1])
-    yield b"data: [DONE]\n\n"
+def _behind(require: Callable[[Headers], None], endpoint: Endpoint) -> Endpoint:
+    async def guarded(request: Request) -> Response:
+        require(request.headers)
+        return await endpoint(request)
 
-
-def _event(value: object) -> bytes:
-    return b"data: " + msgspec.json.encode(value) + b"\n\n"
+    return guarded

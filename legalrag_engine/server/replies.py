@@ -1,20 +1,21 @@
 """An answer's pieces as an OpenAI chat completion, whole or in chunks."""
 
 import time
-import uuid
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from legalrag_engine.results.answer import Answer, Piece, TokenLogprob
 from legalrag_engine.settings import FINGERPRINT
 
+ID_PREFIX = "chatcmpl-"
+
 Json = dict[str, Any]
 
 
 class Reply:
-    def __init__(self, model: str, logprobs: bool) -> None:
-        self._head = {
-            "id": f"chatcmpl-{uuid.uuid4().hex}",
+    def __init__(self, query_id: str, model: str, logprobs: bool) -> None:
+        self._head: Json = {
+            "id": ID_PREFIX + query_id,
             "created": int(time.time()),
             "model": model,
             "system_fingerprint": FINGERPRINT,
@@ -42,6 +43,7 @@ class Reply:
 
     def chunks(self, piece: Piece, include_usage: bool) -> Iterator[Json]:
         if not self._pieces:
+            self._head |= {"usage": None} if include_usage else {}
             yield self._chunk({"role": "assistant", "content": ""})
         self._pieces.append(piece)
         if piece.text:

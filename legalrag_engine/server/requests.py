@@ -1,41 +1,45 @@
 """Request bodies, as OpenAI defines them, plus `documents` and `legalrag`."""
 
-from collections.abc import Collection
-from typing import Any, Literal
+from collections.abc import Collection, Sequence
+from typing import Annotated, Any
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
-from legalrag_engine.answering.query import Query, Turn, make_query
+from legalrag_engine.answering.query import MAX_DOCUMENT_CHARACTERS, Query, make_query
 from legalrag_engine.errors import InputError
+from legalrag_engine.server.errors import ForbiddenError, UnsupportedError
+from legalrag_engine.server.messages import Conversation, Message
 from legalrag_engine.settings import GUARDED_OPTIONS, Options, Sampling, Settings
 
+MAX_MESSAGES = 2048
 
-class ForbiddenError(InputError):
-    """The operator has not allowed what the request asks for."""
+Documents = list[str | dict[str, Any]]
+Text = Annotated[str, Meta(max_length=MAX_DOCUMENT_CHARACTERS)]
+Name = Annotated[str, Meta(max_length=512)]
 
-
-class TextPart(Struct):
-    type: Literal["text"]
-    text: str
-
-
-class Message(Struct):
-    role: Literal["system", "developer", "user", "assistant"]
-    content: str | list[TextPart]
-
-    def turn(self) -> Turn:
-        text = self.content if isinstance(self.content, str) else "\n".join(p.text for p in self.content)
-        return Turn("system" if self.role == "developer" else self.role, text)
+_NOT_PROSE = "a sentence can be verified only as plain text"
 
 
 class StreamOptions(Struct):
     include_usage: bool | None = None
 
 
-class ChatRequest(Struct):
-    messages: list[Message]
-    documents: list[str | dict[str, Any]] | None = None
+class Extensions(Struct):
+    documents: Documents | None = None
     legalrag: dict[str, Any] | None = None
+
+
+class Metadata(Struct):
+    session_id: Name | None = None
+
+
+class ChatRequest(Struct):
+    messages: Annotated[list[Message], Meta(max_length=MAX_MESSAGES)]
+    documents: Documents | None = None
+    legalrag: dict[str, Any] | None = None
+    chat_template_kwargs: Extensions | None = None  # sglang-router drops the two above, and passes this on
+    metadata: Metadata | None = None
+    user: Name | None = None
     stream: bool | None = None
     stream_options: StreamOptions | None = None
     max_completion_tokens: int | None = None
@@ -49,48 +53,64 @@ class ChatRequest(Struct):
     logprobs: bool | None = None
     top_logprobs: int | None = None
     ignore_eos: bool | None = None
+    # Read only to be refused.
     n: int | None = None
     tools: Any = None
+    tool_choice: Any = None
     functions: Any = None
+    web_search_options: Any = None
     logit_bias: Any = None
     audio: Any = None
     response_format: dict[str, Any] | None = None
+    regex: Any = None
+    ebnf: Any = None
 
-    def query(self, defaults: Settings, allowed: Collection[str]) -> Query:
+    def query(self, conversation: Conversation, defaults: Settings, allowed: Collection[str]) -> Query:
         self._refuse_unverifiable()
-        if not self.messages or self.messages[-1].role != "user":
-            raise InputError("the last message must be the user's question")
         sampling = {name: getattr(self, name) for name in Sampling.__struct_fields__}
         if self.max_completion_tokens is not None:
             sampling["max_tokens"] = self.max_completion_tokens
-        settings = with_options(defaults.updated(_given(sampling)), self.legalrag, allowed)
-        *history, question = (message.turn() for message in self.messages)
-        return make_query(question.content, self.documents, history, settings)
+        settings = with_options(defaults.updated(_given(sampling)), self._extension("legalrag"), allowed)
+        found = [{"id": f"context {n}", "text": text} for n, text in enumerate(conversation.sources, 1)]
+        documents = [*(self._extension("documents") or ()), *found]
+        return make_query(conversation.question, documents, conversation.history, settings)
+
+    def _extension(self, name: str) -> Any:
+        outer, inner = getattr(self, name), getattr(self.chat_template_kwargs, name, None)
+        if outer and inner and outer != inner:
+            raise InputError(f"{name} and chat_template_kwargs.{name} differ")
+        return outer or inner
 
     def _refuse_unverifiable(self) -> None:
-        asked = {
-            "n other than 1": self.n not in (None, 1),
-            "tools": self.tools or self.functions,
-            "logit_bias": self.logit_bias,
-            "audio": self.audio,
-            "a response_format other than text": self.response_format not in (None, {"type": "text"}),
-        }
-        for feature, wanted in asked.items():
+        not_text = self.response_format not in (None, {"type": "text"})
+        refusals: Sequence[tuple[str, object, str]] = (
+            ("n", self.n not in (None, 1), "n other than 1: send one request for each answer"),
+            ("tools", self.tools and self.tool_choice != "none", f"tools: {_NOT_PROSE}"),
+            ("tool_choice", self.tool_choice not in (None, "none", "auto"), f"tools: {_NOT_PROSE}"),
+            ("functions", self.functions, f"tools: {_NOT_PROSE}"),
+            ("web_search_options", self.web_search_options is not None, "web search: send documents"),
+            ("logit_bias", self.logit_bias, "logit_bias"),
+            ("audio", self.audio, f"audio: {_NOT_PROSE}"),
+            ("response_format", not_text, f"a response_format other than text: {_NOT_PROSE}"),
+            ("regex", self.regex, f"regex: {_NOT_PROSE}"),
+            ("ebnf", self.ebnf, f"ebnf: {_NOT_PROSE}"),
+        )
+        for param, wanted, feature in refusals:
             if wanted:
-                raise InputError(f"this server does not support {feature}")
+                raise UnsupportedError(f"this server does not support {feature}", param=param)
 
 
 class CheckRequest(Struct, forbid_unknown_fields=True):
-    text: str
-    question: str = ""
-    documents: list[str | dict[str, Any]] | None = None
+    text: Text
+    question: Text = ""
+    documents: Documents | None = None
     legalrag: dict[str, Any] | None = None
 
 
 class RouteRequest(Struct, forbid_unknown_fields=True):
-    query: str
+    query: Text
     as_of: str | None = None
-    context: str | list[str | dict[str, str]] | None = None
+    context: str | list[str | dict[str, Any]] | None = None
 
 
 def with_options(defaults: Settings, options: dict[str, Any] | None, allowed: Collection[str]) -> Settings:

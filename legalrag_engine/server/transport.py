@@ -1,60 +1,72 @@
-"""JSON in and out, errors in OpenAI's shape, and clients that go away."""
+"""JSON in and out, event streams, and clients that go away."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import AsyncGenerator, Coroutine
+from contextlib import aclosing, suppress
 from typing import Any, TypeVar
 
 import msgspec
+import numpy as np
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import Response
+from starlette.responses import Response, StreamingResponse
+from starlette.types import Receive, Scope, Send
 
-from legalrag_engine.errors import ContextLengthError, EngineError, InputError, OverloadedError
-from legalrag_engine.server.requests import ForbiddenError
+from legalrag_engine.errors import AbortedError, InputError
+from legalrag_engine.server.errors import TooLargeError, TooSlowError, describe_error
 
 MAX_BODY_BYTES = 16 << 20
+MAX_BODY_SECONDS = 60
+MAX_NESTING = 64
 
-_STATUSES: tuple[tuple[type[Exception], int, str | None], ...] = (
-    (ContextLengthError, 400, "context_length_exceeded"),
-    (ForbiddenError, 403, "option_not_allowed"),
-    (InputError, 400, None),
-    (OverloadedError, 429, "overloaded"),
-    (EngineError, 503, "engine_unavailable"),
-    (ClientDisconnect, 499, None),
-)
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}
+_BRACKET_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
+_NOT_BRACKETS = bytes(set(range(256)) - set(b"[{]}"))
+_HUNG_UP = "the client hung up"
 
 T = TypeVar("T")
 
 
 async def read_body(request: Request, shape: type[T]) -> T:
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > MAX_BODY_BYTES:
-            raise HTTPException(413, f"the request is larger than {MAX_BODY_BYTES >> 20} MiB")
+    body = await _receive(request)
+    if _nesting(body) > MAX_NESTING:
+        raise InputError(f"the request is nested more than {MAX_NESTING} deep")
     try:
         return msgspec.json.decode(body.decode("utf-8-sig"), type=shape)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise InputError(str(error)) from None
 
 
+async def _receive(request: Request) -> bytearray:
+    body, announced = bytearray(), int(request.headers.get("content-length", 0))
+    try:
+        async with asyncio.timeout(MAX_BODY_SECONDS):
+            async for chunk in request.stream():
+                body += chunk
+                if max(len(body), announced) > MAX_BODY_BYTES:
+                    raise TooLargeError(f"the request is larger than {MAX_BODY_BYTES >> 20} MiB")
+    except TimeoutError:
+        raise TooSlowError(f"the request took more than {MAX_BODY_SECONDS} seconds to arrive") from None
+    except ClientDisconnect:
+        raise AbortedError(_HUNG_UP) from None
+    return body
+
+
+def _nesting(json: bytearray) -> int:
+    outside_strings = b"".join(json.replace(b"\\\\", b"").replace(b'\\"', b"").split(b'"')[::2])
+    steps = np.frombuffer(outside_strings.translate(_BRACKET_STEPS, _NOT_BRACKETS), np.int8)
+    return int(steps.cumsum(dtype=np.int32).max(initial=0))
+
+
 def json_response(value: object, status: int = 200) -> Response:
-    return Response(msgspec.json.encode(value), status, media_type="application/json")
-
-
-def describe_error(error: Exception) -> tuple[int, dict[str, Any]]:
-    if isinstance(error, HTTPException):
-        status, code, message = error.status_code, None, error.detail
-    else:
-        status, code = next((status, code) for kind, status, code in _STATUSES if isinstance(error, kind))
-        message = str(error)
-    kind = "invalid_request_error" if status < 500 else "server_error"
-    return status, {"error": {"message": message, "type": kind, "param": None, "code": code}}
+    return Response(msgspec.json.encode(value), status, {"Cache-Control": "no-store"}, "application/json")
 
 
 async def error_response(_: Request, error: Exception) -> Response:
     status, body = describe_error(error)
-    return json_response(body, status)
+    response = json_response(body, status)
+    response.headers.update((isinstance(error, HTTPException) and error.headers) or _HEADERS.get(status, {}))
+    return response
 
 
 async def while_connected(request: Request, work: Coroutine[Any, Any, T]) -> T:
@@ -64,8 +76,23 @@ async def while_connected(request: Request, work: Coroutine[Any, Any, T]) -> T:
     try:
         await asyncio.wait([task, hung_up], return_when=asyncio.FIRST_COMPLETED)
         if not task.done():
-            raise ClientDisconnect
+            raise AbortedError(_HUNG_UP)
         return task.result()
     finally:
-        task.cancel()
         hung_up.cancel()
+        if task.cancel():
+            await asyncio.wait([task])
+
+
+class EventStream(StreamingResponse):
+    """Server-sent events. However it ends, `events` is closed by the time it returns."""
+
+    def __init__(self, events: AsyncGenerator[bytes, None]) -> None:
+        headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}  # or nginx holds them back
+        super().__init__(events, headers=headers, media_type="text/event-stream")
+        self._events = events
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async with aclosing(self._events):
+            with suppress(AbortedError):
+                await while_connected(Request(scope, receive), self.stream_response(send))

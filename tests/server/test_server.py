@@ -1,92 +1,14 @@
-import json
-import socket
-import subprocess
-import sys
-import time
-from pathlib import Path
+"""Chat, route and check on the shared server."""
 
-import httpx
-import psutil
+import json
+
 import pytest
 
-from legalrag_engine.law.build import build_corpus
-from legalrag_engine.sample import STATUTES
-from tests.serving import legalrag, served
-from tests.tiny_model import TINY_SETTINGS
+from tests.server.bodies import CHAT, CHAT_PATH, QUESTION, UNVERIFIED
+from tests.serving import legalrag, read_metrics
 
-KEY = "a-test-key"
-TODAYS_CLIENTS = Path(sys.prefix) / "clients" / "bin" / "python"
-QUESTION = {"messages": [{"role": "user", "content": "Who travels free?"}], "max_tokens": 30}
-CHAT = {**QUESTION, "documents": [{"id": "act", "text": "Children travel free."}]}
-UNVERIFIED = {**CHAT, "legalrag": {"verify": False}}
-
-
-@pytest.fixture(scope="module")
-def server(tiny_model, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("server")
-    build_corpus(STATUTES, folder / "corpus")
-    flags = [f"--{name.replace('_', '-')}={value}" for name, value in TINY_SETTINGS.items()]
-    flags += ["--model-path", tiny_model, "--served-model-name", "tiny", "--corpus", folder / "corpus"]
-    flags += [
-        "--api-key",
-        KEY,
-        "--allow",
-        "verify",
-        "judge",
-        "--max-running-requests",
-        "1",
-        "--max-queued-requests",
-        "1",
-    ]
-    with served(folder / "log", *flags) as running:
-        yield running
-
-
-@pytest.fixture
-def http(server):
-    with httpx.Client(base_url=server[0], headers={"Authorization": f"Bearer {KEY}"}, timeout=120) as client:
-        yield client
-
-
-def endless(http):
-    body = {**UNVERIFIED, "stream": True, "max_tokens": 3500, "ignore_eos": True}
-    return http.stream("POST", "/v1/chat/completions", json=body)
-
-
-@pytest.mark.parametrize("python", [Path(sys.executable), TODAYS_CLIENTS], ids=["pinned", "latest"])
-def test_the_official_openai_client(server, python):
-    if not python.exists():
-        pytest.skip("`make setup` installs today's clients")
-    command = [python, Path(__file__).parent / "clients" / "check_openai.py", server[0], KEY]
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
-    assert result.stdout == "context_length_exceeded\n", result.stderr
-
-
-@pytest.mark.parametrize(
-    "path",
-    [
-        "/generate",
-        "/v1/completions",
-        "/v1/responses",
-        "/v1/messages",
-        "/api/chat",
-        "/invocations",
-        "/flush_cache",
-    ],
-)
-def test_stock_routes_are_closed(http, path):
-    assert http.post(path, json={"text": "Hello", **CHAT}).status_code == 404
-
-
-def test_only_health_answers_without_the_key(server):
-    assert httpx.get(f"{server[0]}/health").status_code == 200
-    assert httpx.get(f"{server[0]}/v1/models").status_code == 401
-    assert (
-        httpx.post(
-            f"{server[0]}/v1/chat/completions", json=CHAT, headers={"Authorization": "Bearer x"}
-        ).status_code
-        == 401
-    )
+TOOL = {"type": "function", "function": {"name": "search"}}
+TOOL_CALL = {"role": "assistant", "content": None, "tool_calls": [{"id": "1", **TOOL}]}
 
 
 @pytest.mark.parametrize("stream", [False, True])
@@ -97,115 +19,140 @@ def test_only_health_answers_without_the_key(server):
         ({"documents": ["word " * 500_000]}, 400, "longer than 2,000,000 characters"),
         ({"documents": ["word " * 1000]}, 400, "context holds"),
         ({"documents": ["x" * (17 << 20)]}, 413, "larger than 16 MiB"),
+        ({"chat_template_kwargs": {"documents": ["Another."]}}, 400, "differ"),
+        ({"extra": json.loads("[" * 64 + "]" * 64)}, 400, "nested more than 64"),
         ({"messages": []}, 400, "the user's question"),
-        ({"messages": [{"role": "user", "content": [{"type": "image_url"}]}]}, 400, "image_url"),
+        ({"messages": QUESTION["messages"] * 2049}, 400, "2048"),
+        ({"messages": [{"role": "user", "content": "word " * 500_000}]}, 400, "longer than"),
         ({"temperature": 9}, 400, "temperature"),
-        ({"n": 2}, 400, "n other than 1"),
-        ({"tools": [{"type": "function"}]}, 400, "tools"),
         ({"legalrag": {"as_of": "yesterday"}}, 400, "as_of"),
         ({"legalrag": {"trace": True}}, 403, "--allow trace"),
+        ({"chat_template_kwargs": {"legalrag": {"trace": True}}}, 403, "--allow trace"),
         ({"legalrag": {"judge": "llm:some/model"}}, 403, "load another model"),
         ({"legalrag": {"on_exhausted": "mark"}}, 403, "--allow on_exhausted"),
     ],
 )
-def test_a_bad_request_gets_a_4xx_that_names_the_cause(http, stream, changes, status, message):
-    response = http.post("/v1/chat/completions", json={**CHAT, **changes, "stream": stream})
+def test_a_bad_request_gets_a_4xx_that_names_the_cause_and_a_record(
+    http, record_of, stream, changes, status, message
+):
+    response = http.post(CHAT_PATH, json={**CHAT, **changes, "stream": stream})
     assert response.status_code == status
     assert message in response.json()["error"]["message"]
+    assert record_of(response)["outcome"] == "invalid"
 
 
-def test_an_unverified_answer_says_so_in_its_content(http):
-    reply = http.post("/v1/chat/completions", json=UNVERIFIED).json()
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"n": 2},
+        {"tools": [TOOL]},
+        {"tool_choice": "required"},
+        {"response_format": {"type": "json_object"}},
+        {"response_format": {"type": "json_schema", "json_schema": {"name": "a", "schema": {}}}},
+        {"regex": "yes|no"},
+        {"messages": [TOOL_CALL, *QUESTION["messages"]]},
+        {"messages": [{"role": "user", "content": [{"type": "image_url"}]}]},
+    ],
+)
+def test_what_cannot_be_verified_is_refused_by_name(http, changes):
+    response = http.post(CHAT_PATH, json=CHAT | changes)
+    error = response.json()["error"]
+    assert (response.status_code, error["code"], [error["param"]]) == (
+        400,
+        "unsupported_parameter",
+        [*changes],
+    )
+
+
+def test_what_asks_for_nothing_is_let_through(http):
+    harmless = {"n": 1, "tools": [TOOL], "tool_choice": "none", "user": "u", "note": '\\"' + "[{" * 100}
+    assert http.post(CHAT_PATH, json=CHAT | harmless).status_code == 200
+
+
+def test_an_unverified_answer_is_labelled_logged_and_counted(http, record_of):
+    before = read_metrics(http)["legalrag_unverified_answers_total"]
+    response = http.post(CHAT_PATH, json=UNVERIFIED)
+    reply = response.json()
+
     assert reply["choices"][0]["message"]["content"].startswith("[Unverified]\n\n")
     assert {sentence["status"] for sentence in reply["legalrag"]["sentences"]} == {"unverified"}
+    assert record_of(response)["policy"]["verify"] is False
+    assert read_metrics(http)["legalrag_unverified_answers_total"] == before + 1
 
 
-def test_a_full_queue_gives_429_and_a_client_that_hangs_up_frees_its_place(http):
-    with endless(http) as first:
-        lines = first.iter_lines()
-        for _ in range(6):  # past the notice, so that it is decoding
-            next(lines)
-        with endless(http):
-            time.sleep(0.5)  # its notice leaves before it has joined the queue
-            assert http.post("/v1/chat/completions", json=CHAT).status_code == 429
-    time.sleep(1)
-    assert http.post("/v1/chat/completions", json=CHAT).status_code == 200
+def test_a_conversation_is_asked_to_choose_and_then_follows_up(http, record_of):
+    messages = []
+
+    def say(text):
+        messages.append({"role": "user", "content": text})
+        response = http.post(
+            CHAT_PATH, json={**QUESTION, "messages": messages, "metadata": {"session_id": "s"}}
+        )
+        messages.append(response.json()["choices"][0]["message"])
+        assert record_of(response)["session_id"] == "s"
+        return response.json()["legalrag"]
+
+    asked, chosen = say("Quote section 3."), say("The Ferry Act")
+    next_section, uncited = say("And what about section 1?"), say("Who grants it?")
+    elsewhere = say("What is the fine under section 3 of the Lighthouse Act?")
+
+    assert asked["route"]["status"] == "ambiguous" and "Ferry Act" in asked["text"]
+    assert "> The operator must keep lost property" in chosen["text"]
+    assert [source["id"] for source in next_section["sources"]] == ["Ferry Act 2023 (fictional), s. 1"]
+    assert uncited["sources"][0] == next_section["sources"][0]
+    assert elsewhere["sources"][0]["instrument"] == "fictional/lighthouse-act"
 
 
-def test_a_conversation_settles_an_ambiguous_section(http):
-    messages = [{"role": "user", "content": "Quote section 3."}]
-    asked = http.post("/v1/chat/completions", json={"messages": messages}).json()
-    messages += [asked["choices"][0]["message"], {"role": "user", "content": "The Ferry Act"}]
-    answered = http.post("/v1/chat/completions", json={"messages": messages}).json()
-
-    assert asked["legalrag"]["route"]["status"] == "ambiguous"
-    assert "> The operator must keep lost property" in answered["choices"][0]["message"]["content"]
-
-
-def test_route_and_check_work_alone(http):
-    route = http.post("/v1/route", json={"query": "section 4(3) of the Ferry Act"}).json()
+def test_route_and_check_work_alone(http, record_of):
+    route = http.post("/v1/route", json={"query": "section 4(3) of the Ferry Act"})
     text = (
         "Under section 4 of the Ferry Act, a claim for a refund must be made within {} days of the crossing."
     )
-    right, wrong = (http.post("/v1/check", json={"text": text.format(days)}).json() for days in (14, 30))
+    right, wrong = (http.post("/v1/check", json={"text": text.format(days)}) for days in (14, 30))
 
-    assert route["citations"][0]["instrument"] == "fictional/ferry-act"
-    assert [right["sentences"][0]["status"], wrong["sentences"][0]["reason"]] == ["verified", "wrong_figure"]
+    assert route.json()["citations"][0]["instrument"] == "fictional/ferry-act"
+    assert right.json()["sentences"][0]["status"] == "verified"
+    assert wrong.json()["sentences"][0]["reason"] == "wrong_figure"
+    assert record_of(route)["routing"]["bound_statute"] == "fictional/ferry-act"
+    assert record_of(wrong)["sentence_audit_trail"][0]["reason"] == "wrong_figure"
+
+
+def test_metrics_count_what_an_answer_did_beside_sglangs_own(server, http):
+    body = {"messages": [{"role": "user", "content": "Who is let on under section 2 of the Ferry Act?"}]}
+    before = read_metrics(http)
+    with server.client(server.admin_key) as admin:
+        answer = admin.post(CHAT_PATH, json={**body, "max_tokens": 60, "legalrag": {"trace": True}}).json()
+    grown = read_metrics(http) - before
+    answer = answer["legalrag"]
+
+    rejected = sum(attempt["verdict"] == "CONTRADICTION" for attempt in answer["trace"])
+    assert grown["legalrag_verdicts_total", "CONTRADICTION"] == rejected > 0
+    assert (
+        grown["legalrag_rollbacks_total"]
+        == grown["legalrag_rollback_seconds_count"]
+        == answer["rollbacks"]
+        > 0
+    )
+    assert grown["legalrag_discarded_tokens_total"] == answer["usage"]["discarded_tokens"] > 0
+    assert grown["legalrag_routes_total", "bound"] == grown["legalrag_routing_seconds_count"] == 1
+    assert grown["legalrag_query_seconds_count", "answer"] == 1
+    assert grown["sglang:realtime_tokens_total"] > 0
 
 
 def test_check_with_a_url_uses_the_servers_judge(server, tmp_path, monkeypatch):
-    monkeypatch.setenv("LEGALRAG_API_KEY", KEY)
+    monkeypatch.setenv("LEGALRAG_API_KEY", server.key)
     (tmp_path / "act").write_text("A claim must be made within 14 days.")
     result = legalrag(
-        "check", "A claim must be made within 30 days.", "--source", tmp_path / "act", "--url", server[0]
+        "check", "A claim must be made within 30 days.", "--source", tmp_path / "act", "--url", server.url
     )
     assert "wrong figure" in result.stdout, result.stderr
 
 
 def test_ask_with_a_url_prints_the_servers_answer(server, http, tmp_path, monkeypatch):
-    monkeypatch.setenv("LEGALRAG_API_KEY", KEY)
+    monkeypatch.setenv("LEGALRAG_API_KEY", server.key)
     (tmp_path / "act").write_text("\ufeffChildren travel free.\r\n")
-    arguments = [
-        "ask",
-        "Who travels free?",
-        "--source",
-        tmp_path / "act",
-        "--url",
-        server[0],
-        "--max-tokens",
-        30,
-    ]
-    expected = http.post("/v1/chat/completions", json=CHAT).json()["legalrag"]["text"]
+    arguments = ["ask", "Who travels free?", "--source", tmp_path / "act", "--url", server.url]
+    expected = http.post(CHAT_PATH, json=CHAT).json()["legalrag"]["text"]
 
-    assert legalrag(*arguments).stdout == f"{expected}\n"
-    assert json.loads(legalrag(*arguments, "--json").stdout)["text"] == expected
-
-
-def test_it_refuses_a_busy_port_and_an_open_address_without_a_key():
-    with socket.create_server(("127.0.0.1", 0)) as busy:
-        taken = legalrag("serve", "--port", busy.getsockname()[1])
-    exposed = legalrag("serve", "--host", "0.0.0.0")
-
-    assert (taken.returncode, taken.stderr.count("\n")) == (1, 1) and "already in use" in taken.stderr
-    assert exposed.returncode == 1 and "needs --api-key" in exposed.stderr
-
-
-def test_nothing_listens_beyond_loopback(server):
-    processes = [psutil.Process(server[1].pid), *psutil.Process(server[1].pid).children(recursive=True)]
-    listening = [c for process in processes for c in process.net_connections() if c.status == "LISTEN"]
-    assert {connection.laddr.ip for connection in listening} == {"127.0.0.1"}
-
-
-def test_sigterm_lets_an_answer_finish_and_leaves_no_process(server, http):
-    """This ends the module's server, so it stays last."""
-    children = psutil.Process(server[1].pid).children(recursive=True)
-    body = {**UNVERIFIED, "stream": True, "max_tokens": 300, "ignore_eos": True}
-    with http.stream("POST", "/v1/chat/completions", json=body) as response:
-        server[1].terminate()
-        assert (
-            response.read().endswith(b"data: [DONE]\n\n") and b'"finish_reason":"length"' in response.content
-        )
-
-    assert server[1].wait(60) == 0
-    _, alive = psutil.wait_procs(children, timeout=10)
-    assert [process for process in alive if process.status() != psutil.STATUS_ZOMBIE] == []
+    assert legalrag(*arguments, "--max-tokens", 30).stdout == f"{expected}\n"
+    assert json.loads(legalrag(*arguments, "--max-tokens", 30, "--json").stdout)["text"] == expected

@@ -1,4 +1,4 @@
-"""Run by test_server.py, once with the `openai` that SGLang pins and once with today's."""
+"""Run by test_clients.py, once with the `openai` that SGLang pins and once with today's."""
 
 import sys
 
