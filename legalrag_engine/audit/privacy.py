@@ -14,6 +14,7 @@ TextPolicy = Literal["none", "answers", "all"]
 MASK = "[question]"
 RUN = 5  # so many words in a row, shared with the user's, are an echo and no coincidence
 
+_QUOTED = re.compile(r"[“«](.+?)[”»]", re.DOTALL)
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -59,8 +60,8 @@ class Censor:
     def _wholes(self) -> dict[str, list[list[str]]]:
         """By first word: each turn, and each name that the router could not place and so reads back."""
         refused = self._route.refused if self._route else ()
-        named = [r for r in refused if r.names_instrument and r.status != "ambiguous"]
-        unknown = [refusal.mention for refusal in named if not refusal.instrument]
+        unplaced = [r for r in refused if r.names_instrument and not r.instrument and r.status != "ambiguous"]
+        unknown = [name for refusal in unplaced for name in _QUOTED.findall(refusal.message)]
         wholes: dict[str, list[list[str]]] = {}
         for words in map(_words, {*self._turns, *unknown}):
             # A reply such as "2" or "ferry" must not blot that word out of the law.

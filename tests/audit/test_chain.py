@@ -43,7 +43,9 @@ def leaves(value):
 
 def test_the_published_schema_is_the_records():
     jsonschema.Draft202012Validator.check_schema(SCHEMA)
-    assert json_schema() == SCHEMA, "run: legalrag audit schema > legalrag_engine/audit/record.schema.json"
+    assert json.loads(json.dumps(json_schema())) == SCHEMA, (
+        "run: legalrag audit schema > legalrag_engine/audit/record.schema.json"
+    )
 
 
 def test_the_documented_recipe_gives_the_same_hashes_and_signature(folder):
