@@ -26,7 +26,7 @@ def describe_route(
     holders = [deciding.instrument] if deciding and deciding.instrument and article else []
     holders = holders if route.status == "bound" else []
     holders += [candidate.instrument for candidate in route.candidates if route.status == "ambiguous"]
-    holders += router.holders(article) if router and article and hasattr(router, "holders") else []
+    holders += router.holders(article) if router and article else []
     collision_set = list(dict.fromkeys(holders))
     return Routing(
         status=route.status,

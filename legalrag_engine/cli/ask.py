@@ -18,7 +18,7 @@ from legalrag_engine.settings import DEFAULT_MODEL, SETTING_NAMES
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("question")
     parser.add_argument(
-        "--source", action="append", default=[], metavar="FILE", help="UTF-8 text; repeatable"
+        "--source", action="append", default=[], metavar="FILE", help="text, PDF, DOCX or HTML; repeatable"
     )
     parser.add_argument("--url", help="ask a running `legalrag serve` instead of loading a model")
     parser.add_argument("--json", action="store_true", help="print the whole Answer at the end")
