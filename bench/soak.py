@@ -89,7 +89,7 @@ class Soak:
         self.report("overload", passed, statuses=statuses, records=recorded)
 
     async def full_disk(self, server: Server) -> None:
-        """The kernel lets no file of the server's grow past the log's present end, give or take half a line."""
+        """The kernel lets no file of the server's grow more than part of a line past the log's end."""
         stored, no_limit = self.records(), resource.RLIM_INFINITY
         server.process.rlimit(
             resource.RLIMIT_FSIZE, (segments(self.audit)[-1].stat().st_size + 500, no_limit)

@@ -44,7 +44,7 @@ def _was_recorded(call: Call, record: Record) -> bool:
 
 
 def _agrees(record: Record, alone: Record) -> bool:
-    """Decoding is greedy, so up to a judge's fault every attempt is the same. Another's KV would change it."""
+    """Decoding is greedy, so until a judge fails each attempt is the same. Another's KV would change it."""
     judged = [step.text for step in takewhile(lambda step: step.verdict, record.sentence_audit_trail)]
     expected = [step.text for step in alone.sentence_audit_trail]
     undisturbed = record.outcome == "answered" and len(judged) == len(record.sentence_audit_trail)

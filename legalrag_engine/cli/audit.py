@@ -1,8 +1,8 @@
 """Check, read, export and erase an audit log. DIR is one chain or a folder of them."""
 
 import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from datetime import UTC, datetime
+from argparse import ArgumentParser, Namespace
+from datetime import UTC, datetime, time
 
 import msgspec
 
@@ -15,6 +15,7 @@ from legalrag_engine.audit.record import json_schema
 from legalrag_engine.audit.selection import Selection
 from legalrag_engine.audit.verification import Report, verify_log
 from legalrag_engine.cli.batch import print_json, read_rows
+from legalrag_engine.dates import given_day
 from legalrag_engine.errors import InputError
 
 
@@ -113,22 +114,24 @@ def _add_selection(parser: ArgumentParser) -> None:
     parser.add_argument("ids", metavar="ID", nargs="*", help="an answer's id")
     parser.add_argument("--session", metavar="ID")
     parser.add_argument("--question", metavar="TEXT", help="found by its hash, so it must be exact")
-    parser.add_argument(
-        "--since", type=_moment, metavar="DATE", help="ISO 8601; UTC unless it says otherwise"
-    )
-    parser.add_argument("--before", type=_moment, metavar="DATE")
+    parser.add_argument("--since", metavar="DATE", help="ISO 8601; UTC unless it says otherwise")
+    parser.add_argument("--before", metavar="DATE")
 
 
 def _selection(args: Namespace) -> Selection:
     ids = tuple(name.removeprefix("chatcmpl-") for name in args.ids)
-    return Selection(ids, args.session, args.question, args.since, args.before)
+    return Selection(
+        ids, args.session, args.question, _moment(args.since, "--since"), _moment(args.before, "--before")
+    )
 
 
-def _moment(text: str) -> datetime:
+def _moment(text: str | None, flag: str) -> datetime | None:
+    if text is None:
+        return None
     try:
         moment = datetime.fromisoformat(text)
     except ValueError:
-        raise ArgumentTypeError(f"{text!r} is not a date such as 2026-03-31") from None
+        moment = datetime.combine(given_day(text, flag), time())
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from datetime import UTC, datetime
 
 import pytest
 
@@ -57,6 +58,14 @@ def test_export_keeps_text_as_text(run, folder, rows, column):
     assert [json.loads(line)["answer_text"] for line in exported] == AWKWARD
 
 
+def test_records_are_chosen_by_date(run, folder):
+    write_log(folder, [record(timestamp=datetime(2026, month, 1, tzinfo=UTC)) for month in (1, 2, 3)])
+    out = run(
+        "audit", "show", folder, "--since", "1 February 2026", "--before", "2026-03-01T00:00", "--json"
+    )[1]
+    assert json.loads(out)["sequence"] == 2
+
+
 def test_show_prints_no_control_characters(run, folder):
     _, wanted = write_log(folder, [record(), record("Red \x1b[31m\n#9 forged")])
     out = run("audit", "show", folder, f"chatcmpl-{wanted.query_id}")[1]
@@ -100,6 +109,7 @@ def test_bad_input_gets_one_line(run, folder, tmp_path):
         (["verify", folder, "--checkpoint", segments(folder)[0]], "line 1"),
         (["show", folder, "abc"], "no such record"),
         (["erase", folder], "say what to erase"),
+        (["erase", folder, "--before", "01/02/2026"], "can be two days"),
     ]:
         status, out, err = run("audit", *arguments)
         assert (status, out, err.count("\n")) == (1, "", 1) and cause in err
