@@ -56,7 +56,7 @@ class Entry:
         self.facts.sources, self.facts.versions = tuple(sources), versions or {}
 
     def judged_by(self, judge: NamedJudge) -> None:
-        self.facts.judge, self.facts.judge_models = judge.name, getattr(judge, "models", ())
+        self.facts.judge, self.facts.judge_models = judge.name, judge.models
 
     def checked(self, judge: NamedJudge, sources: Sequence[Document], sentences: Sequence[Sentence]) -> None:
         self.judged_by(judge)
