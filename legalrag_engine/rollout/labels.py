@@ -3,9 +3,9 @@
 import hashlib
 import heapq
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
 from legalrag_engine.audit.record import Record, Step
@@ -21,10 +21,10 @@ class LabelledSentence(Struct):
 class Label(Struct):
     """What is null or absent has not been labelled."""
 
-    id: str
+    id: Annotated[str, Meta(min_length=1)]
     collision: bool | None = None  # the article number is in several statutes, and the question names none
     citations: list[Provision] | None = None  # what the question cites beyond doubt
-    better: Literal["a", "b", "tie", "ours", "production"] | None = None
+    better: Literal["", "a", "b", "tie", "ours", "production"] = ""
     sentences: list[LabelledSentence] | None = None
 
     @property
@@ -38,7 +38,7 @@ def by_id(labels: Iterable[Label]) -> dict[str, Label]:
     for label in labels:
         fields = joined.setdefault(label.id, {})
         for name, value in asdict(label).items():
-            if value is not None and fields.setdefault(name, value) != value:
+            if value not in (None, "") and fields.setdefault(name, value) != value:
                 raise InputError(f"the pair {label.id} has two different labels for `{name}`")
     return {name: Label(**fields) for name, fields in joined.items()}
 

@@ -209,11 +209,11 @@ def test_the_share_is_sticky_and_changes_with_no_restart(proxy, capsys):
 
 
 def test_a_conversations_position():
-    def position(content, name=None):
-        return Chat({"messages": [{"role": "user", "content": content}]}).position(name)
+    def position(content, name=None, **fields):
+        return Chat({"messages": [{"role": "user", "content": content}], **fields}).position(name)
 
     assert position("Hello") == position([{"type": "text", "text": "Hello", "cache_control": {}}])
-    assert position("The first turn", "id") == position("A window that has slid", "id")
+    assert position("The first turn", "id") == position("A later turn", metadata={"session_id": "id"})
     assert sum(position(f"Question {n}") < 0.25 for n in range(4000)) == pytest.approx(1000, abs=80)
 
 

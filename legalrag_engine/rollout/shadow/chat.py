@@ -32,7 +32,9 @@ class Chat:
         """A number in [0, 1) that every turn of a conversation shares, on every proxy."""
         # System messages are left out, since retrieval rewrites them on each turn.
         asked = (turn.get("content") for turn in self.fields["messages"] if turn.get("role") == "user")
-        name = conversation_id or [self.fields.get("user"), _words(next(asked, None))]
+        metadata = self.fields.get("metadata")
+        session = metadata.get("session_id") if isinstance(metadata, dict) else None
+        name = conversation_id or session or [self.fields.get("user"), _words(next(asked, None))]
         return int.from_bytes(hashlib.sha256(ascii(name).encode()).digest()[:6]) / 2**48
 
 
