@@ -74,6 +74,23 @@ class Chain:
                 self._thin_notes()
         self._release()
 
+    def _recover(self) -> None:
+        folder = self.folder
+        self._head, ends_as_signed = recovery.head_of(folder)
+        with layout.locked(folder):
+            self.key = Key.read(folder) if (folder / layout.KEY).exists() else Key.create(folder)
+            self._notes_path.touch(0o600)
+            found = layout.segments(folder)
+            unfinished = recovery.unfinished(folder, found[-1] if found else None)
+            if found and ends_as_signed:
+                self._segment = found[-1]
+                recovery.mend(self._segment)
+            else:  # a damaged file is evidence, and is left as it is
+                self._start_segment()
+        self._append(unfinished)
+        with layout.locked(folder):
+            self._thin_notes()
+
     def _append(self, records: Sequence[Record]) -> None:
         head, encoded = self._head, []
         for record in records:
@@ -87,21 +104,6 @@ class Chain:
             self._head = head
             with suppress(OSError):  # the records are stored, and the next commit signs them too
                 write_checkpoint(self.folder, self.key, head.sequence, head.audit_hash)
-
-    def _recover(self) -> None:
-        folder = self.folder
-        self._head = recovery.head_of(folder)
-        with layout.locked(folder):
-            self.key = Key.read(folder) if (folder / layout.KEY).exists() else Key.create(folder)
-            self._notes_path.touch(0o600)
-            if found := layout.segments(folder):
-                self._segment = found[-1]
-                recovery.mend(self._segment)
-            else:
-                self._start_segment()
-        self._append(recovery.unfinished(folder, self._segment))
-        with layout.locked(folder):
-            self._thin_notes()
 
     def _thin_notes(self) -> None:
         layout.replace(

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from legalrag_engine.audit.keys import Key
 from legalrag_engine.audit.privacy import Censor, TextPolicy
-from legalrag_engine.audit.record import Interface, Kind, Outcome, Policy, Record, summarise
+from legalrag_engine.audit.record import Interface, Kind, Outcome, Policy, Record, summarise, writable
 from legalrag_engine.audit.routing import describe_route
 from legalrag_engine.audit.trail import Trail
 from legalrag_engine.errors import ContextLengthError, EngineError
@@ -20,8 +20,6 @@ from legalrag_engine.results.route import CitedVersion, Route
 from legalrag_engine.results.sentence import Sentence
 from legalrag_engine.routing import Router
 from legalrag_engine.settings import Settings
-
-_LARGEST_INTEGER = 2**53 - 1  # that RFC 8785 can write
 
 
 @dataclass(frozen=True)
@@ -125,8 +123,8 @@ def _policy(settings: Settings) -> Policy:
     return Policy(
         verify=options.verify,
         correction=correction if isinstance(correction, str) else "custom",
-        max_retries=min(options.max_retries, _LARGEST_INTEGER),
-        max_rollbacks=min(options.max_rollbacks, _LARGEST_INTEGER),
+        max_retries=writable(options.max_retries),
+        max_rollbacks=writable(options.max_rollbacks),
         on_exhausted=options.on_exhausted,
         quote_lock=options.quote_lock,
         temperature=settings.sampling.temperature,

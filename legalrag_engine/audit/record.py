@@ -181,6 +181,11 @@ class Record(Struct, kw_only=True):
     audit_hash: Digest | None = None
 
 
+def writable(number: int) -> int:
+    """The nearest integer that RFC 8785 can write."""
+    return max(1 - 2**53, min(number, 2**53 - 1))
+
+
 def summarise(trail: list[Step]) -> Summary:
     verdicts = [step.verdict for step in trail]
     return Summary(

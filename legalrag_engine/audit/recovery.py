@@ -35,8 +35,8 @@ def mend(path: Path) -> None:
         os.truncate(path, path.stat().st_size - len(torn))
 
 
-def head_of(folder: Path) -> Link:
-    """What the next record follows."""
+def head_of(folder: Path) -> tuple[Link, bool]:
+    """What the next record follows, and whether the files end there."""
     head = Link()
     for path in reversed(layout.segments(folder)):
         if found := list(lines(path)):
@@ -46,17 +46,17 @@ def head_of(folder: Path) -> Link:
     if signed and signed.sequence >= head.sequence and signed.audit_hash != head.audit_hash:
         # Going on from the checkpoint keeps the damage in sight. Going on from the file would sign it away.
         logger.warning("%s does not end as its checkpoint says: run `legalrag audit verify`", folder)
-        return Link(signed.sequence, signed.audit_hash)
-    return head
+        return Link(signed.sequence, signed.audit_hash), False
+    return head, True
 
 
-def unfinished(folder: Path, last_segment: Path) -> list[Record]:
+def unfinished(folder: Path, last_segment: Path | None) -> list[Record]:
     """A record for each query that was noted and never recorded."""
     notes: dict[str, list[Line]] = {}
     for line in lines(folder / layout.NOTES):
         with suppress(InputError):  # a power cut can garble notes that were never flushed
             notes.setdefault(line.decode(_Identified).query_id, []).append(line)
-    for line in lines(last_segment) if notes else ():
+    for line in lines(last_segment) if notes and last_segment else ():
         with suppress(InputError):  # for `verify` to report
             notes.pop(line.decode(_Identified).query_id, None)
     return [interrupted(line.decode(Record) for line in noted) for noted in notes.values()]

@@ -7,7 +7,15 @@ from msgspec.structs import replace
 
 from legalrag_engine.audit.hashing import digest
 from legalrag_engine.audit.privacy import Censor
-from legalrag_engine.audit.record import Action, CacheAction, RetrievalContext, Source, Step, Subspan
+from legalrag_engine.audit.record import (
+    Action,
+    CacheAction,
+    RetrievalContext,
+    Source,
+    Step,
+    Subspan,
+    writable,
+)
 from legalrag_engine.results.answer import Attempt
 from legalrag_engine.results.document import Document
 from legalrag_engine.results.route import CitedVersion
@@ -75,6 +83,6 @@ class Trail:
         return Subspan(
             source_index=self._index.get(evidence.source),
             chunk_id=self._censor.masked(evidence.source),
-            char_range=(evidence.start, evidence.end),
+            char_range=(writable(evidence.start), writable(evidence.end)),
             subspan_text=self._censor.masked(evidence.text),
         )

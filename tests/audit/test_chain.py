@@ -170,6 +170,15 @@ def test_a_restart_does_not_sign_away_a_cut_tail(folder):
     assert fault_in(folder) == ("removed", 3)
 
 
+def test_a_restart_does_not_take_a_damaged_record_for_a_torn_one(folder):
+    write_log(folder, [record(), record()])
+    (path,) = segments(folder)
+    path.write_bytes(damaged := path.read_bytes()[:-5])
+    for _ in range(2):
+        write_log(folder, [record()])
+    assert path.read_bytes() == damaged and fault_in(folder) == ("removed", 2)
+
+
 def test_a_checkpoint_must_be_signed_and_by_the_right_key(folder):
     write_log(folder, [record()])
     own = read_checkpoint(folder)
