@@ -18,6 +18,8 @@ MARKER = re.compile(rf"(?i)\W*(?:(?:\d+|[a-z]|[ivx]+|bis|ter|{ORDINAL})(?:[\Wº�
 DIVISION = re.compile(
     r"(?i)\W*(?:art(?:\.|[ií]c)|se[cz]|cap[ioí]|chap|t[ií]t(?:re|u|ol)|li[bv]r|parte?\b|p[aá]gina\b)"
 )
+# The scanner ends a sentence at such a list item and the labels do not. `f1_items` allows either.
+ITEM_END = re.compile(r";[^\S\n]*\n")
 
 
 def half(row: dict) -> str:
@@ -57,13 +59,16 @@ def scored_ends(row: dict) -> tuple[set[int], set[int]]:
 
 def score(rows: list[dict]) -> dict:
     counts = Counter()
-    for labelled, found in map(scored_ends, rows):
+    for row in rows:
+        labelled, found = scored_ends(row)
         counts.update(labelled=len(labelled), found=len(found), right=len(labelled & found))
+        counts.update(items=sum(ITEM_END.match(row["text"], end - 1) is not None for end in found - labelled))
     return {
         "ends": counts["labelled"],
         "precision": round(counts["right"] / counts["found"], 3),
         "recall": round(counts["right"] / counts["labelled"], 3),
         "f1": round(2 * counts["right"] / (counts["found"] + counts["labelled"]), 3),
+        "f1_items": round(2 * counts["right"] / (counts["found"] - counts["items"] + counts["labelled"]), 3),
     }
 
 

@@ -67,11 +67,6 @@ bool full_stop_is_final(Window& text, int stop, int next) {
   return !is_stop(text[first]) && !one_of(text[first], U",;:|");
 }
 
-// French statutes number the clauses of one sentence: "1° … ;" then "2° …".
-bool opens_french_clause(Window& text, int i) {
-  return is_digit(text[i]) && text[text.skip(i, is_digit)] == U'°';
-}
-
 }  // namespace
 
 int end_at_stop(Window& text, int i) {
@@ -113,7 +108,6 @@ int end_at_line_break(Window& text, int i, const Line& line) {
 
   // No stop settles it: the next line tells a finished line from a wrapped one.
   const int next = i + 1;
-  if (text[last] == U';' && opens_french_clause(text, next)) return kNoEnd;
   if (text[next] == U'\n' || opens_item(text, next)) return end;
   const char32_t first = text[text.skip(next, is_opener)];
   if (one_of(first, U")].,;")) return kNoEnd;

@@ -30,7 +30,7 @@ CASES = [
     "The rules are:¦ 1. The claim is in time.¦ 2. The fee is paid.",
     "It requires:¦\n- a claim¦\n- a fee, and¦\n  - a form¦\n\nThat is all.",
     "Son estos:¦\na) el primero;¦\nb) el segundo, y¦\n(iv) el último.",
-    "Il y a contrôle :¦\n1° Par le capital ;\n2° Par un accord.¦\nIl est présumé.",
+    "Il y a contrôle :¦\n1° Par le capital ;¦\n2° Par un accord.¦\nIl est présumé.",
     "Il faut :¦\n- un acte ;¦\n- une signature.",
     "See 16 Wall. 36 and Bell Atl. Corp. v. Twombly, under the Act.¦ Courts follow it.",
     "## 1. Time limits¦\nthree months apply.",

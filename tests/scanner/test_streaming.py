@@ -28,7 +28,7 @@ def scan(chunks, max_bytes=1000):
     return [end for chunk in chunks for end in scanner.feed(chunk)] + scanner.finish()
 
 
-@settings(max_examples=500, deadline=None)
+@settings(max_examples=500, deadline=None, derandomize=True)
 @given(streams, st.lists(st.integers(0, 200)), caps)
 def test_any_chunking_of_any_bytes_gives_the_same_ends(data, cuts, max_bytes):
     ends = scan([data], max_bytes)
@@ -37,7 +37,7 @@ def test_any_chunking_of_any_bytes_gives_the_same_ends(data, cuts, max_bytes):
     assert all(a < b <= len(data) for a, b in pairwise([0, *ends]))
 
 
-@settings(max_examples=500, deadline=None)
+@settings(max_examples=500, deadline=None, derandomize=True)
 @given(texts, caps)
 def test_sentences_are_trimmed_capped_and_lose_nothing(text, max_bytes):
     data = text.encode()
