@@ -24,7 +24,8 @@ class Publisher(BaseHTTPRequestHandler):
         queue = self.server.replies.get(path, [(404, b"")])
         status, content = queue.pop(0) if len(queue) > 1 else queue[0]
         self.send_response(status)
-        self.send_header("Retry-After", "0")
+        if status == 429:
+            self.send_header("Retry-After", "1")
         self.send_header("Location", "/moved")
         self.end_headers()
         self.wfile.write(content)
@@ -39,7 +40,8 @@ class Publisher(BaseHTTPRequestHandler):
 def site(tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with ThreadingHTTPServer(("127.0.0.1", 0), Publisher) as server:
-        server.replies, server.requests = {}, {}
+        server.replies, server.requests, server.waits = {}, {}, []
+        monkeypatch.setattr("time.sleep", server.waits.append)
         mirrors = [f"--mirror={name}=http://127.0.0.1:{server.server_port}" for name in PUBLISHERS]
         server.fetch = lambda *arguments: main(
             ["fetch", *arguments, *mirrors, "--out", str(tmp_path / "out")]
@@ -55,10 +57,26 @@ def test_boe_and_uk(site, samples, tmp_path):
     site.replies["/ukpga/2001/99/data.xml"] = [(202, b""), (429, b""), (307, b"")]
     site.replies["/moved"] = [(200, (samples / "clml.xml").read_bytes())]
     assert site.fetch("BOE-A-2002-99999", "ukpga/2001/99") == 0
+    assert [wait for wait in site.waits if wait > 0.5] == [10, 1]
     assert site.requests[boe][0]["Accept"] == "application/xml"
     corpus = Corpus.open(tmp_path / "out")
     assert corpus.find("BOE-A-2002-99999", "1").version.current_to == date.today().isoformat()
     assert corpus.find("ukpga/2001/99", "1").version.heading == "Duties"
+
+
+def test_a_text_that_the_boe_calls_outdated_is_not_current_to_today(site, samples, tmp_path):
+    state = b'<estado_consolidacion codigo="4">Desactualizado</estado_consolidacion></metadatos>'
+    content = (samples / "boe.xml").read_bytes().replace(b"</metadatos>", state)
+    site.replies["/datosabiertos/api/legislacion-consolidada/id/BOE-A-2002-99999"] = [(200, content)]
+    assert site.fetch("boe-a-2002-99999") == 0
+    instrument = Corpus.open(tmp_path / "out").instrument("BOE-A-2002-99999")
+    assert instrument.current_to < "2026" and "aún no ha incorporado" in instrument.notice
+
+
+def test_normattiva_may_refuse_at_the_confirmation(site, capfd):
+    site.replies["/ricerca-asincrona/nuova-ricerca"] = [(202, b"t1")]
+    site.replies["/ricerca-asincrona/conferma-ricerca"] = [(200, b'{"stato": 5}')]
+    assert site.fetch(URN) == 1 and "overloaded" in capfd.readouterr().err
 
 
 def test_eurlex_takes_the_consolidation_that_applies_today(site, samples, tmp_path):
@@ -77,8 +95,7 @@ def test_eurlex_takes_the_consolidation_that_applies_today(site, samples, tmp_pa
     assert "oil" in corpus.find("32003R9999", "1", "2003-03-04").version.text
 
 
-def test_normattiva_export(site, samples, tmp_path, monkeypatch):
-    monkeypatch.setattr("time.sleep", lambda _: None)
+def test_normattiva_export(site, samples, tmp_path):
     export = io.BytesIO()
     with zipfile.ZipFile(export, "w") as archive:
         archive.write(samples / "akn.xml", "legge/akn.xml")
@@ -96,11 +113,13 @@ def test_normattiva_export(site, samples, tmp_path, monkeypatch):
 def test_each_failure_is_named_and_the_rest_is_indexed(site, samples, tmp_path, capfd):
     act = (samples / "clml.xml").read_bytes()
     replies = {99: (200, act), 1: (200, act), 2: (200, b"<html>Maintenance"), 3: (503, b""), 4: (500, b"")}
+    replies |= {6: (300, b"<ul/>"), 7: (403, b"")}
     site.replies = {f"/ukpga/2001/{number}/data.xml": [reply] for number, reply in replies.items()}
     assert site.fetch(*(f"ukpga/2001/{number}" for number in (*replies, 5))) == 1
     errors = capfd.readouterr().err
-    for reason in ("another instrument", "not well-formed", "still busy", "HTTP 500", "no such text"):
-        assert reason in errors
+    causes = ("another instrument", "not well-formed", "in 300 seconds", "HTTP 500", "no such text")
+    for cause in (*causes, "several texts", "rate limit"):
+        assert cause in errors
     assert len(list((tmp_path / "out/downloads").iterdir())) == 1
     assert Corpus.open(tmp_path / "out").instrument("ukpga/2001/99")
 

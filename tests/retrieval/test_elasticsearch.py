@@ -64,6 +64,14 @@ def test_every_way_in_gets_the_filter(body, expected):
     assert body == before
 
 
-def test_a_section_that_would_escape_the_filter_is_refused():
-    with pytest.raises(InputError, match="retriever"):
-        STATUTE.elasticsearch_body({"retriever": {"knn": KNN}})
+@pytest.mark.parametrize(
+    ("body", "section"),
+    [
+        ({"retriever": {"knn": KNN}}, "retriever"),
+        ({"suggest": {"text": "grupo"}}, "suggest"),
+        ({"aggs": {"all": {"global": {}, "aggs": {"best": {"top_hits": {}}}}}}, "global"),
+    ],
+)
+def test_a_section_that_would_escape_the_filter_is_refused(body, section):
+    with pytest.raises(InputError, match=section):
+        STATUTE.elasticsearch_body(body)

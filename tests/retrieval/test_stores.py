@@ -2,6 +2,7 @@
 
 import json
 from datetime import date
+from functools import partial
 
 import pytest
 
@@ -94,15 +95,30 @@ def lancedb_hybrid(lance_table):
 
 
 @pytest.fixture(scope="module")
-def qdrant():
+def qdrant_client():
     library = pytest.importorskip("qdrant_client")
     models, client = library.models, library.QdrantClient(":memory:")
     client.create_collection("law", models.VectorParams(size=2, distance="Cosine"))
     client.upsert("law", [models.PointStruct(id=r["id"], vector=r["embedding"], payload=r) for r in ROWS])
-    return lambda statute, fields: [
-        point.payload
-        for point in client.query_points("law", QUERY, query_filter=statute.to_qdrant(fields), limit=5).points
-    ]
+    return client
+
+
+@pytest.fixture(scope="module")
+def qdrant(qdrant_client):
+    def search(statute, fields, query=QUERY, **options):
+        found = qdrant_client.query_points(
+            "law", query, query_filter=statute.to_qdrant(fields), limit=5, **options
+        )
+        return [point.payload for point in found.points]
+
+    return search
+
+
+@pytest.fixture(scope="module")
+def qdrant_hybrid(qdrant):
+    from qdrant_client.models import FusionQuery, Prefetch
+
+    return partial(qdrant, query=FusionQuery(fusion="rrf"), prefetch=[Prefetch(query=QUERY, limit=5)] * 2)
 
 
 @pytest.fixture(scope="module")
@@ -166,7 +182,17 @@ def pgvector(pg_table):
     ).fetchall()
 
 
-@pytest.fixture(params=["lancedb_vector", "lancedb_hybrid", "qdrant", "milvus", "milvus_hybrid", "pgvector"])
+@pytest.fixture(
+    params=[
+        "lancedb_vector",
+        "lancedb_hybrid",
+        "qdrant",
+        "qdrant_hybrid",
+        "milvus",
+        "milvus_hybrid",
+        "pgvector",
+    ]
+)
 def search(request):
     return request.getfixturevalue(request.param)
 
@@ -191,6 +217,13 @@ def test_a_store_without_dates_or_articles(search):
     statute = StatuteFilter.of("civil", "42")
     assert {hit["id"] for hit in search(statute, StoreFields(**FLAT))} == {5}
     assert {hit["id"] for hit in search(statute, StoreFields(**FLAT | {"article": None}))} == {5, 6}
+
+
+def test_a_milvus_request_keeps_its_own_reranking():
+    request = pytest.importorskip("pymilvus").AnnSearchRequest(
+        [QUERY], "embedding", {}, 5, function_chains=["own"]
+    )
+    assert StatuteFilter.of("CdC").milvus_requests([request])[0].function_chains == ["own"]
 
 
 def test_hnsw_alone_would_find_nothing(pg_table, pgvector):

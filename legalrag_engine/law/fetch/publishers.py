@@ -4,16 +4,21 @@ import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
+from functools import partial
+from itertools import product
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
+import httpx
 import msgspec
 
+from legalrag_engine.characters import plain
 from legalrag_engine.errors import InputError
 from legalrag_engine.law.fetch.session import FetchError, Session
 from legalrag_engine.law.readers.identity import ITALIAN_CONSTITUTION
 
 EXPORT_POLLS = 300
+BETWEEN_POLLS = 2  # seconds
 # The Publications Office names languages by ISO 639-3.
 _LANGUAGE_CODES = """bg:bul cs:ces da:dan de:deu el:ell en:eng es:spa et:est fi:fin fr:fra ga:gle hr:hrv
 hu:hun it:ita lt:lit lv:lav mt:mlt nl:nld pl:pol pt:por ro:ron sk:slk sl:slv sv:swe"""
@@ -62,7 +67,21 @@ def _eurlex(session: Session, celex: str, languages: Sequence[str]) -> Files:
 
 
 class _ExportStatus(msgspec.Struct):
-    stato: int  # 3: ready. 4: failed. 5: overloaded.
+    stato: int = 0  # 3: ready. 4: failed. 5: overloaded. Any other: not yet.
+
+
+def _is_ready(reply: httpx.Response) -> bool:
+    if reply.status_code == 303:
+        return True
+    try:
+        state = msgspec.json.decode(reply.content or b"{}", type=_ExportStatus).stato
+    except msgspec.DecodeError:
+        raise FetchError("Normattiva did not give the state of its export") from None
+    if state in (4, 5):
+        raise FetchError(
+            "Normattiva's export failed" if state == 4 else "Normattiva is overloaded: try later"
+        )
+    return state == 3
 
 
 def _normattiva(session: Session, urn: str, _: Sequence[str]) -> Files:
@@ -73,30 +92,15 @@ def _normattiva(session: Session, urn: str, _: Sequence[str]) -> Files:
     if number:
         search |= {"annoProvvedimento": int(day[:4]), "numeroProvvedimento": int(number)}
     order = {"formato": "AKN", "richiestaExport": "V", "tipoRicerca": "A", "parametriRicerca": search}
-    token = session.request("normattiva", "POST", "/ricerca-asincrona/nuova-ricerca", json=order).text.strip(
-        '"\r\n '
-    )
-    session.request("normattiva", "PUT", "/ricerca-asincrona/conferma-ricerca", json={"token": token})
+    send = partial(session.request, "normattiva")
+    token = send("POST", "/ricerca-asincrona/nuova-ricerca", json=order).text.strip('"\r\n ')
+    _is_ready(send("PUT", "/ricerca-asincrona/conferma-ricerca", json={"token": token}))  # it may refuse here
     token = quote(token, safe="")
     for _poll in range(EXPORT_POLLS):
-        reply = session.request("normattiva", "GET", f"/ricerca-asincrona/check-status/{token}", follow=False)
-        try:
-            state = (
-                3
-                if reply.status_code == 303
-                else msgspec.json.decode(reply.content, type=_ExportStatus).stato
-            )
-        except msgspec.DecodeError:
-            raise FetchError("Normattiva did not give the state of its export") from None
-        if state == 3:
-            path = f"/collections/download/collection-asincrona/{token}"
-            yield ".zip", session.request("normattiva", "GET", path).content
+        if _is_ready(send("GET", f"/ricerca-asincrona/check-status/{token}", follow=False)):
+            yield ".zip", send("GET", f"/collections/download/collection-asincrona/{token}").content
             return
-        if state in (4, 5):
-            raise FetchError(
-                "Normattiva's export failed" if state == 4 else "Normattiva is overloaded: try later"
-            )
-        time.sleep(session.pause)
+        time.sleep(BETWEEN_POLLS)
     raise FetchError("Normattiva's export did not finish in time")
 
 
@@ -118,8 +122,9 @@ PUBLISHERS = {
 
 def resolve(written: str) -> tuple[str, str]:
     """The publisher and the identifier in an identifier or a link."""
-    for name, publisher in PUBLISHERS.items():
-        if found := publisher.identifier.search(unquote(written.strip())):
+    given = plain(unquote(written)).strip()
+    for spelling, (name, publisher) in product((given, given.upper(), given.lower()), PUBLISHERS.items()):
+        if found := publisher.identifier.search(spelling):
             return name, ITALIAN_CONSTITUTION if found[0].endswith("costituzione") else found[0]
     raise InputError(
         f"{written!r} is not an identifier such as BOE-A-1885-6627, ukpga/2010/15, 32016R0679 or "

@@ -10,7 +10,16 @@ from legalrag_engine.errors import LegalRagError
 
 ATTEMPTS = 5
 LONGEST_WAIT = 120
+# In seconds, as legislation.gov.uk's documentation asks. No other publisher asks for more.
+BETWEEN_REQUESTS = 0.5
+WHILE_GENERATING = 10
+WHILE_OVERLOADED = 300
 _BUSY = (429, 502, 503, 504)
+_CAUSES = {
+    300: "the publisher has several texts under this identifier: download the right one, and index it",
+    403: "the publisher refuses requests from this address, as it does past its rate limit: try later",
+    404: "the publisher has no such text, or no consolidation of it, or none in this language",
+}
 
 
 class FetchError(LegalRagError):
@@ -18,9 +27,9 @@ class FetchError(LegalRagError):
 
 
 class Session:
-    def __init__(self, addresses: Mapping[str, str], pause: float = 2.0) -> None:
+    def __init__(self, addresses: Mapping[str, str]) -> None:
         self.addresses = addresses  # by publisher
-        self.pause = pause
+        self._next_request = 0.0
         self._client = httpx.Client(headers={"User-Agent": "legalrag-engine"}, timeout=120)
 
     def request(
@@ -28,22 +37,30 @@ class Session:
     ) -> httpx.Response:
         url = self.addresses[publisher].rstrip("/") + path
         for attempt in range(1, ATTEMPTS + 1):
-            try:
-                response = self._client.request(method, url, follow_redirects=follow, **options)
-            except (httpx.HTTPError, httpx.InvalidURL) as error:
-                raise FetchError(f"no answer from {url}: {error or type(error).__name__}") from None
+            response = self._send(method, url, follow_redirects=follow, **options)
+            status = response.status_code
             # legislation.gov.uk answers 202 while it generates a large document.
-            if response.status_code not in _BUSY and (method, response.status_code) != ("GET", 202):
+            if status not in _BUSY and (method, status) != ("GET", 202):
                 break
-            if attempt == ATTEMPTS:
-                raise FetchError(f"{url} is still busy after {ATTEMPTS} tries (HTTP {response.status_code})")
             asked = response.headers.get("Retry-After", "")
-            time.sleep(min(int(asked) if asked.isdecimal() else self.pause * 2**attempt, LONGEST_WAIT))
-        if response.status_code == 404:
-            raise FetchError(f"the publisher has no such text ({url})")
+            wait = WHILE_OVERLOADED if publisher == "uk" and status > 502 else WHILE_GENERATING * attempt
+            wait = int(asked) if asked.isdecimal() else wait
+            if attempt == ATTEMPTS or wait > LONGEST_WAIT:
+                raise FetchError(f"{url} is still busy (HTTP {status}): try again in {max(wait, 60)} seconds")
+            time.sleep(wait)
+        if status in _CAUSES:
+            raise FetchError(f"{_CAUSES[status]} ({url})")
         if response.is_error:
-            raise FetchError(f"{url} answered HTTP {response.status_code}")
+            raise FetchError(f"{url} answered HTTP {status}")
         return response
+
+    def _send(self, method: str, url: str, **options: Any) -> httpx.Response:
+        time.sleep(max(self._next_request - time.monotonic(), 0))
+        self._next_request = time.monotonic() + BETWEEN_REQUESTS
+        try:
+            return self._client.request(method, url, **options)
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise FetchError(f"no answer from {url}: {error or type(error).__name__}") from None
 
     def close(self) -> None:
         self._client.close()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from legalrag_engine.law.model import Instrument
+from legalrag_engine.law.model import Edition, Instrument
 from legalrag_engine.law.readers.dates import first_written_date
 
 _SUBJECT = r"(?:Norma|Disposición|(?:Est[ae]|[EL][la] presente) \w+(?: [Dd]ecreto\S*| [Oo]rgánica)?)"
@@ -27,6 +27,15 @@ _EFFECT = re.compile(
 _REFERENCE = re.compile(r"Ref\. ?(BOE-[A-Z]-\d{4}-\d+)")
 _RENAMED = re.compile(r"pasa a denominarse \W*(.{10,}?)[\"»”]")
 _WARNING = re.compile(r"T[eé]ngase en cuenta|Norma |Esta (?:norma|disposición)|No obstante.*Ref\.")
+
+
+def with_consolidation(edition: Edition, state: str | None) -> Edition:
+    """The BOE serves a text as `Desactualizado` until it has worked the latest amendments into it."""
+    if (state or "").lower() != "desactualizado":
+        return edition
+    warning = "El BOE aún no ha incorporado a este texto sus últimas modificaciones."
+    notice = " ".join(filter(None, (edition.instrument.notice, warning)))
+    return replace(edition, instrument=replace(edition.instrument, notice=notice), outdated=True)
 
 
 def apply_notes(instrument: Instrument, opening: Sequence[str]) -> Instrument:

@@ -52,7 +52,8 @@ def read(root: Element) -> Edition:
     record = replace(
         boe_notes.apply_notes(_with_status(record, root), notes), coverage=coverage_of(provisions)
     )
-    return Edition(record, "boe-xml", "es", provisions, date=record.current_to, date_kind="in_force")
+    edition = Edition(record, "boe-xml", "es", provisions, date=record.current_to, date_kind="in_force")
+    return boe_notes.with_consolidation(edition, _field(root, "estado_consolidacion"))
 
 
 def _versions(block: Element) -> list[_Version]:

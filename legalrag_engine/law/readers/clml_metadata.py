@@ -80,4 +80,5 @@ def read(root: Element) -> tuple[Edition, str]:
     )
     date_kind: DateKind = "snapshot" if revised else "publication" if day else "undated"
     edition = Edition(identify(record), "clml", language, [], day, date_kind, until, as_enacted=not revised)
+    edition.outdated = bool(pending)
     return edition, _VERSION.sub("", tail).strip("/")

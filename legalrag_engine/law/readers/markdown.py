@@ -49,7 +49,7 @@ def read(path: PurePath, header: dict[str, str], body: str) -> Edition:
     record = identify(boe_notes.apply_notes(record, [line.text for line in lines[:6]]))
     assign_keys(segments, record.title())
     numbered = _VERSION_NAME.fullmatch(path.stem)
-    return Edition(
+    edition = Edition(
         record,
         "markdown",
         language,
@@ -58,6 +58,7 @@ def read(path: PurePath, header: dict[str, str], body: str) -> Edition:
         date_kind="publication" if day else "undated",
         sequence=int(numbered[1]) if numbered else None,
     )
+    return boe_notes.with_consolidation(edition, header.get("consolidation_status"))
 
 
 def _withhold_rivals(provisions: list[Provision]) -> list[Provision]:

@@ -43,6 +43,8 @@ def restrict(body: Mapping[str, Any], required: Json) -> Json:
     for section in ("retriever", "sub_searches"):
         if section in body:
             raise InputError(f"cannot restrict {section!r}: put to_elasticsearch() in each of its filters")
+    if "suggest" in body or _has_global(body):
+        raise InputError("`suggest` and a `global` aggregation ignore the query: send them in another search")
     restricted = deepcopy(dict(body))
     searches = _listed(restricted.get("knn"))
     for search in searches:
@@ -50,6 +52,11 @@ def restrict(body: Mapping[str, Any], required: Json) -> Json:
     if "query" in restricted or not searches:
         restricted["query"] = _query(restricted.get("query") or {"match_all": {}}, required)
     return restricted
+
+
+def _has_global(body: Mapping[str, Any]) -> bool:
+    """One is allowed only at the top level."""
+    return any("global" in each for key in ("aggs", "aggregations") for each in body.get(key, {}).values())
 
 
 def _query(query: Json, required: Json) -> Json:

@@ -15,6 +15,7 @@ def expression(condition: Condition) -> str:
 def restrict(request: Any, condition: Condition) -> Any:
     """Milvus ignores a filter given to `hybrid_search` itself: each request needs its own."""
     own = f" and ({request.expr})" if request.expr else ""
+    chains = getattr(request, "function_chains", None)  # since pymilvus 3
     return type(request)(
         request.data,
         request.anns_field,
@@ -22,6 +23,7 @@ def restrict(request: Any, condition: Condition) -> Any:
         request.limit,
         expr=expression(condition) + own,
         expr_params=request.expr_params,
+        **({"function_chains": chains} if chains else {}),
     )
 
 

@@ -48,5 +48,6 @@ def _field(name: str, compared_with: Value | None) -> str:
     column, *steps = name.split(".")
     if not steps:
         return _identifier(column)
-    text = f"({_identifier(column)} #>> '{{{','.join(steps)}}}')"
+    path = ",".join(f'"{step}"' for step in steps)
+    text = f"({_identifier(column)} #>> '{{{path}}}')"
     return f"{text}::numeric" if isinstance(compared_with, int | float) else text
