@@ -10,13 +10,18 @@ constexpr std::string_view kLatin =
     "lLlNnNnNnnNnOoOoOoOoRrRrRrSsSsSsSsTtTtTtUuUuUuUuUuUuWwYyYZzZzZzs";
 static_assert(kLatin.size() == 0x180 - 0xC0);
 
+// U+FB00 to U+FB06, which come with text that was copied from a PDF.
+constexpr std::string_view kLigatures[] = {"ff", "fi", "fl", "ffi", "ffl", "st", "st"};
+
 constexpr char kIgnored = 0, kOrdinal = 1, kForeign = 2;
 
 // One ASCII character that stands for `c`.
 char plain(char32_t c) {
   if (c >= 0xFF01 && c <= 0xFF5E) c -= 0xFEE0;  // full-width forms
   switch (c) {
-    case '\n': return '\n';
+    case '\n':
+    case 0x2028:
+    case 0x2029: return '\n';
     case '[': return '(';
     case ']': return ')';
     case '*':
@@ -66,6 +71,10 @@ bool is_capital(char c) { return c >= 'A' && c <= 'Z'; }
 bool is_letter(char c) { return is_capital(c) || (c >= 'a' && c <= 'z') || c == kForeign; }
 
 void append_letter(Token& token, char letter, char32_t original) {
+  if (const char32_t ligature = original - 0xFB00; ligature < std::size(kLigatures)) {
+    token.text += kLigatures[ligature];
+    return;
+  }
   if (letter == kForeign) {  // other scripts only have to stay distinct
     for (int shift : {14, 7, 0}) token.text += static_cast<char>(0x80 | (original >> shift));
     return;

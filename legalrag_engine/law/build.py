@@ -2,16 +2,13 @@
 
 import hashlib
 import os
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
-from tqdm import tqdm
 
 from legalrag_engine.dates import given_day
 from legalrag_engine.errors import InputError
@@ -19,6 +16,7 @@ from legalrag_engine.law import readers
 from legalrag_engine.law.corpus import Corpus
 from legalrag_engine.law.model import Edition, Skipped
 from legalrag_engine.law.parallel import available_cores, ordered_map
+from legalrag_engine.law.progress import shown
 from legalrag_engine.law.sources import Source, list_files, open_sources, printable
 from legalrag_engine.law.store import layout
 from legalrag_engine.law.store.writer import Draft, drafting, merge_packed, pack_edition
@@ -70,8 +68,6 @@ def build_corpus(
     files = list_files(roots, exclude=directory)
     workers = workers or available_cores()
     report = BuildReport()
-    interval = 0.2 if sys.stderr.isatty() else 10  # a log keeps every update
-    show = partial(tqdm, disable=not progress, leave=False, delay=1, mininterval=interval)
     with drafting(directory) as draft:
         if draft.current:
             with Corpus(directory, draft.current) as corpus:
@@ -79,7 +75,7 @@ def build_corpus(
         seen: set[str] = set()
         fresh = _changed_sources(files, draft, vouched, seen, report)
         parsed = ordered_map(_parse, fresh, lambda item: len(item[0].content), workers)
-        for source in show(parsed, "Reading", unit=" files"):
+        for source in shown(parsed, "Reading", " files", progress):
             report.skipped += source.skipped
             if source.named_by_file and (rival := _namesake(source, draft)):
                 reason = f"{rival} has the same name: rename one, or give it an `id` in front matter"
@@ -95,7 +91,7 @@ def build_corpus(
         manifest = draft.current
         if draft.touched or manifest is None:
             merged = ordered_map(merge_packed, draft.take_changed(), lambda p: 4 * sum(map(len, p)), workers)
-            draft.put_merged(show(merged, "Dating", len(draft.changed), unit=" laws"))
+            draft.put_merged(shown(merged, "Dating", " laws", progress, len(draft.changed)))
             manifest = draft.seal()
         if prepare:
             with Corpus(directory, manifest) as corpus:
@@ -162,8 +158,8 @@ def _namesake(source: _Parsed, draft: Draft) -> str | None:
 
 
 def _vouch(edition: Edition, current_to: str) -> Edition:
-    """A copy that is the original, is known to be superseded, or is one of a series keeps its own date."""
-    historical = edition.as_enacted or edition.until is not None or edition.sequence is not None
+    """A copy that is the original, outdated, superseded or one of a series keeps its own date."""
+    historical = edition.as_enacted or edition.outdated or edition.until or edition.sequence is not None
     if current_to and not historical and current_to > (edition.instrument.current_to or ""):
         edition.instrument = replace(edition.instrument, current_to=current_to)
     return edition

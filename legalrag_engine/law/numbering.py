@@ -12,6 +12,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from legalrag_engine.errors import InputError
 from legalrag_engine.law.number_words import LATIN_SUFFIXES, leading_number, roman_value
 
 PREAMBLE = "preamble"
@@ -20,6 +21,7 @@ UNNUMBERED = "unnumbered"
 ENACTING = "enacting"
 PRELEGGI = "preleggi"
 SOLE = "único"
+MAX_KEY = 200  # characters
 
 _ORDINAL_MARK = re.compile(r"\.?[ºª°]|(?<=\d)\.?(?:er|re|ère|o)\b")
 _THOUSANDS = re.compile(r"^(\d)\.(\d{3})\b")
@@ -40,6 +42,8 @@ def fold(text: str) -> str:
 @lru_cache(maxsize=1 << 16)
 def canonical_number(written: str) -> str | None:
     """`25-ter` → `25 ter`, `L. 233-3` → `L233-3`, `treinta y uno` → `31`. None for no number."""
+    if len(written) > MAX_KEY:
+        return None
     folded = _THOUSANDS.sub(r"\1\2", fold(_ORDINAL_MARK.sub(" ", written)).strip())
     tokens = _TOKEN.findall(folded)
     if not tokens:
@@ -106,6 +110,8 @@ def annex(number: str | None = None, article: str | None = None) -> str:
 
 def canonical_article(written: str) -> str:
     """A key as a user would type it: `Art. 31-bis`, `Disposición final segunda`, `Schedule 2`."""
+    if len(written) > MAX_KEY:
+        raise InputError(f"a provision's number is longer than {MAX_KEY} characters")
     words = fold(written).replace(".", ". ").split()
     if len(words) >= 2 and words[0] == "disposicion":
         kind, *number = words[1:]
@@ -121,7 +127,7 @@ def _canonical_word(word: str) -> str:
 def sort_key(article: str) -> tuple[tuple[int, int, str], ...]:
     """Orders `9` before `10`, and `25` before `25 bis` before `25 quater`."""
     return tuple(
-        (0, int(token), "") if token.isdigit() else (1, _SUFFIX_ORDER.get(token, 0), token)
+        (0, int(token[:MAX_KEY]), "") if token.isdecimal() else (1, _SUFFIX_ORDER.get(token, 0), token)
         for token in re.findall(r"\d+|[^\W\d]+", article)
     )
 

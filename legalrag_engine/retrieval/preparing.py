@@ -1,5 +1,6 @@
 """The entry point that `legalrag index` calls."""
 
+import re
 from pathlib import Path
 
 from legalrag_engine.errors import InputError
@@ -21,5 +22,9 @@ def prepare(corpus: Corpus, embed: bool | str = False, progress: bool = False) -
 
     try:
         return build(corpus, embed, progress)
-    except OSError as error:
-        raise InputError(f"cannot write the search store of {corpus.directory}: {error}") from error
+    except (OSError, RuntimeError) as error:
+        # LanceDB reports a full disk as a RuntimeError, with the place in its own source.
+        if isinstance(error, RuntimeError) and "os error" not in str(error):
+            raise
+        cause = found[0].strip() if (found := re.search(r"[\w ]+\(os error \d+\)", str(error))) else error
+        raise InputError(f"could not write to {corpus.directory}, which is unchanged: {cause}") from error

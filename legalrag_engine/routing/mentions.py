@@ -65,4 +65,4 @@ def article_of(series: str, number: str) -> str:
 
 
 def path_of(item: Numbered) -> tuple[str, ...]:
-    return tuple(map(canonical_label, item.path)) if item.path else ()
+    return tuple([canonical_label(step) or step for step in item.path]) if item.path else ()

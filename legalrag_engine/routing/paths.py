@@ -19,7 +19,7 @@ def locate(version: Provision, path: Path, wording: str, style: Jurisdiction) ->
     if counted or not version.parts:
         return _paragraph(version, path)
     # "letra c)" with no apartado means the only c) that there is.
-    skips_a_level = not path[0][0].isdigit() or not any(part.path[0][0].isdigit() for part in version.parts)
+    skips_a_level = not path[0][:1].isdigit() or not any(part.path[0][:1].isdigit() for part in version.parts)
     return [part for part in version.parts if skips_a_level and part.path[1:] == path]
 
 

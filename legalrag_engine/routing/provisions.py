@@ -193,7 +193,7 @@ class Binder:
             return _refusal("ambiguous", instrument, cited, asked, message)
         parent, labels = siblings(version, cited.path)
         if labels:
-            members = words.members("numbers" if labels[0][0].isdigit() else "letters", labels)
+            members = words.members("numbers" if labels[0][:1].isdigit() else "letters", labels)
             exists = words.say("it_has", label=named(parent), members=members)
         else:
             exists = words.say("no_parts", label=named(parent))

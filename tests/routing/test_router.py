@@ -111,6 +111,7 @@ PIECES = [
     *PIECES.split(),
     *"()-/.,;?º§\n\0",
     "(a)",
+    "(١)",
     "L. 233-3",
     "30/1992",
     "9" * 5000,
@@ -126,7 +127,7 @@ TEXTS = st.lists(st.sampled_from(PIECES + [" "] * 10) | st.text(max_size=3), max
 )
 
 
-@settings(max_examples=1500, deadline=None)
+@settings(max_examples=1500, deadline=None, derandomize=True)
 @given(TEXTS, st.lists(TEXTS, max_size=2))
 def test_any_text_gives_a_consistent_route(harbour, query, context):
     route = harbour.route(query, context=context)
@@ -237,3 +238,7 @@ def test_a_second_missing_section_is_refused_like_the_first(harbour_law):
     assert first.status == "provision_not_found"
     assert again == first
     assert router.route("section 2 LHA").status == "bound"
+
+
+def test_a_path_in_another_script_is_not_found(harbour):
+    assert harbour.route("s. 1(١) LHA").status == "provision_not_found"

@@ -83,6 +83,8 @@ def _listed(instrument: str, coordinates: list[str], language: str) -> list[Prov
     paths: dict[str, list[tuple[str, ...]]] = {}
     for coordinate in coordinates:
         article, path = _locate(coordinate)
+        if not article:
+            raise InputError(f"{coordinate!r} among its `provisions` is not such as s1/2/a")
         paths.setdefault(article, []).extend([path] if path else [])
     return [
         Provision(instrument, article, parts=tuple(Part(path, 0, 0) for path in below), language=language)
@@ -106,4 +108,4 @@ def _locate(coordinate: str) -> tuple[str, tuple[str, ...]]:
         article = f"part {named['pt']}" if "pt" in named else f"chapter {named['ch']}"
     else:
         article = canonical_article(steps.pop(0))
-    return article, tuple(map(canonical_label, steps))
+    return article, tuple(filter(None, map(canonical_label, steps)))

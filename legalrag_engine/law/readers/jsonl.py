@@ -1,7 +1,7 @@
 """JSON Lines: a user's own provisions, one version a row, or a catalogue of instruments."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from msgspec import Struct
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from legalrag_engine.errors import InputError
 from legalrag_engine.law.model import Edition, Instrument, Provision
-from legalrag_engine.law.numbering import canonical_article
+from legalrag_engine.law.numbering import canonical_article, fold
 from legalrag_engine.law.readers.catalogue import CatalogueRow, to_edition
 from legalrag_engine.law.readers.dates import stated_date
 from legalrag_engine.law.readers.identity import LANGUAGES, identify
@@ -35,7 +35,7 @@ class ProvisionRow(Struct):
 
 
 def read(text: str) -> list[Edition | str]:
-    rows: dict[tuple[str, str | None], list[ProvisionRow]] = defaultdict(list)
+    rows: dict[str, list[ProvisionRow]] = defaultdict(list)
     catalogue: list[Edition | str] = []
     for number, line in enumerate(text.split("\n"), 1):
         if not (line := line.lstrip("\ufeff").strip()):
@@ -44,13 +44,26 @@ def read(text: str) -> list[Edition | str]:
             fields = fields_of(line)
             if "instrument" in fields or "article" in fields:
                 row = _checked(to_row(fields, ProvisionRow))
-                rows[row.instrument, row.language].append(row)
+                same = rows[fold(row.instrument).rstrip(".")]
+                if same and same[0].instrument != row.instrument:
+                    raise InputError(f"{row.instrument!r} is spelt {same[0].instrument!r} on an earlier line")
+                same.append(row)
             else:
                 catalogue.append(_catalogued(fields, number))
         except InputError as error:
             # Without this row an older version would pass for today's, so none of the file is taken.
             raise InputError(f"line {number}: {error}") from None
-    return [*catalogue, *map(_edition, rows.values())]
+    return [*catalogue, *(_edition(group) for same in rows.values() for group in _by_language(same))]
+
+
+def _by_language(rows: list[ProvisionRow]) -> Iterable[list[ProvisionRow]]:
+    """A language stated on one row holds for the rest. Kept apart, an old version would never end."""
+    stated = {row.language for row in rows} - {None}
+    groups: dict[str | None, list[ProvisionRow]] = defaultdict(list)
+    for row in rows:
+        row.language = next(iter(stated)) if len(stated) == 1 else row.language
+        groups[row.language].append(row)
+    return groups.values()
 
 
 def _catalogued(fields: dict[str, object], number: int) -> Edition | str:

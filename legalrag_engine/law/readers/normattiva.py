@@ -66,7 +66,9 @@ def to_provision(instrument: str, item: Segment) -> Provision:
 
 
 def _without_marks(lines: list[str], calls: list[str]) -> list[str]:
-    text = _AMENDED.sub(r"\1", _CALL_OR_GAP.sub("", "\n".join(lines))).replace("((", "")
+    # After the last `))`, each `((` would be a search to the end.
+    marked, closer, rest = _CALL_OR_GAP.sub("", "\n".join(lines)).rpartition("))")
+    text = (_AMENDED.sub(r"\1", marked + closer) + rest).replace("((", "")
     if calls:
         text = re.sub(rf"\((?:{'|'.join(calls)})\)", "", text)
     return [re.sub(r" (?=[,;.](?: |$))", "", clean(line)) for line in text.split("\n")]

@@ -119,7 +119,7 @@ def _cut(paragraphs: list[_Paragraph]) -> list[Segment]:
             if rank == 0 and text.lower().startswith("disposizioni"):
                 scope = PRELEGGI if text.lower() == normattiva.PRELEGGI_TITLE else _final(segments)
             elif segments[-1].keys[0].startswith(PRELEGGI) and text.startswith("LIBRO"):
-                del divisions[0]
+                divisions.pop(0, None)
         elif (
             paragraph.indent == 0
             and text[-1].isalpha()

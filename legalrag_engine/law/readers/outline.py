@@ -29,6 +29,8 @@ _MARKER = re.compile(
 _CLOSING_QUOTE = re.compile(r"[’”][.;,]?$")
 _NUMERALS = ("1º", "1ª", "1)", "1.")
 _LATEST_FIRST_ITEM = 12
+# Each quotation that never closes costs a search to the end. After this many, the search is short.
+_MOST_LEFT_OPEN = 32
 _ALPHABET = "abcdefghijklmnñopqrstuvwxyz"
 
 
@@ -50,7 +52,7 @@ def outline(paragraphs: Sequence[str], *, count_unmarked: bool = False) -> tuple
     """Join the paragraphs by line breaks. `count_unmarked` numbers bare paragraphs, as Italian commi are."""
     items: list[_Item] = []
     stack: list[_Item] = []
-    unmarked, quoted_to = 0, -1
+    unmarked, quoted_to, left_open = 0, -1, 0
     for index, paragraph in enumerate(paragraphs):
         quotes = index <= quoted_to
         found = None if quotes else _MARKER.match(paragraph)
@@ -76,20 +78,22 @@ def outline(paragraphs: Sequence[str], *, count_unmarked: bool = False) -> tuple
                 if announced or item is not stack[-1] or item.reading.style in ("1.", "I.", "word", "(1)"):
                     item.last = index
         if not quotes:
-            quoted_to = quotation_end(paragraphs, index, len(paragraphs))
+            reach = len(paragraphs) if left_open < _MOST_LEFT_OPEN else index + _MOST_LEFT_OPEN
+            closed_at = quotation_end(paragraphs, index, min(reach, len(paragraphs)))
+            quoted_to, left_open = closed_at or index, left_open + (closed_at is None)
     ends = list(accumulate(len(paragraph) + 1 for paragraph in paragraphs))
     parts = tuple(Part(i.path, ends[i.first - 1] if i.first else 0, ends[i.last] - 1) for i in items)
     return "\n".join(paragraphs), parts
 
 
-def quotation_end(paragraphs: Sequence[str], index: int, limit: int) -> int:
-    """The paragraph, before `limit`, that closes a quotation left open at `index`; else `index`.
+def quotation_end(paragraphs: Sequence[str], index: int, limit: int) -> int | None:
+    """The paragraph, before `limit`, that closes any quotation opened at `index`. None if none does.
 
     The markers and headings inside a quotation are another law's.
     """
     opening = paragraphs[index]
     if opening[0] in "‘“" and "’" not in opening and "”" not in opening:
-        return next((at for at in range(index, limit) if _CLOSING_QUOTE.search(paragraphs[at])), index)
+        return next((at for at in range(index, limit) if _CLOSING_QUOTE.search(paragraphs[at])), None)
     if opening[0] != "«" and ": «" not in opening:
         return index
     depth = opening.count("«") - opening.count("»")
@@ -98,7 +102,7 @@ def quotation_end(paragraphs: Sequence[str], index: int, limit: int) -> int:
         depth += inner.count("«") - inner.count("»")
         if depth <= 0:
             return at
-    return index
+    return None if depth > 0 else index
 
 
 @lru_cache(maxsize=1 << 14)

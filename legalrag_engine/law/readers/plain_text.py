@@ -72,6 +72,11 @@ def _opens_provision(text: str) -> bool:
     return heading is not None and heading.kind in ("article", "closing") and not heading.title[:1].islower()
 
 
+def _is_number_alone(text: str) -> bool:
+    heading = headings.parse_heading(text)
+    return heading is not None and heading.kind == "article" and not heading.title
+
+
 def _paragraphs(body: str) -> list[str]:
     """One paragraph a line, but for lines that were wrapped in the middle of a sentence."""
     paragraphs: list[list[str]] = []
@@ -82,7 +87,10 @@ def _paragraphs(body: str) -> list[str]:
         full = len(previous) >= _WRAPPED and not _opens_provision(previous) and not previous.isupper()
         # "… as set out in / Article 4."
         cites = previous.rpartition(" ")[2].islower() and len(paragraphs) > 1
-        if line and unfinished and (line[0].islower() or (full and (cites or not _opens_provision(line)))):
+        continues = line[:1].islower() and not (
+            paragraphs[-1:] == [[previous]] and _is_number_alone(previous)
+        )
+        if line and unfinished and (continues or (full and (cites or not _opens_provision(line)))):
             paragraphs[-1].append(line)
         elif line:
             paragraphs.append([line])

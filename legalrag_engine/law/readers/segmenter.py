@@ -260,4 +260,4 @@ class _Cutter:
             self._open(Heading("named", (UNNUMBERED,), ""), kind="loose")  # an approved text with no articles
         self.current.paragraphs.append(text)
         if index > self.quoted_to and (text[0] in "‘“" or "«" in text):
-            self.quoted_to = quotation_end(self.texts, index, self._next_own(index))
+            self.quoted_to = quotation_end(self.texts, index, self._next_own(index)) or index

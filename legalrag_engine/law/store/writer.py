@@ -165,7 +165,9 @@ def drafting(directory: Path) -> Iterator[Draft]:
         _sweep(directory)
         try:
             yield draft
-        except sqlite3.DatabaseError as error:
+        except (sqlite3.DatabaseError, OSError) as error:
+            if draft.current != _current(directory):
+                raise
             raise InputError(f"could not write to {directory}, which is unchanged: {error}") from None
         finally:
             draft.close()

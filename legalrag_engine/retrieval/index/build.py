@@ -6,11 +6,10 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from tqdm import tqdm
-
 from legalrag_engine.encoding import DEFAULT_ENCODER
 from legalrag_engine.errors import InputError
 from legalrag_engine.law.corpus import Corpus
+from legalrag_engine.law.progress import shown
 from legalrag_engine.retrieval.index.manifest import FORMAT, Manifest, read_manifest, write_manifest
 from legalrag_engine.retrieval.index.passages import passages
 from legalrag_engine.retrieval.index.vectors import Embedder
@@ -47,7 +46,7 @@ def _update(corpus: Corpus, manifest: Manifest, progress: bool) -> None:
     for writer in writers.values():
         writer.remove([key for key in before if before[key] != now.get(key)])
     changed = [i for i in corpus.instruments() if i.languages and now[i.id] != before.get(i.id)]
-    for instrument in tqdm(changed, "Indexing for search", unit=" laws", disable=not progress, leave=False):
+    for instrument in shown(changed, "Indexing for search", " laws", progress):
         for passage in passages(corpus, instrument):
             language = passage.provision.language
             if language not in writers:
