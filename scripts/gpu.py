@@ -28,37 +28,8 @@ pydantic pydantic-core python-multipart pyzmq referencing rpds-py setproctitle s
 traitlets typing-inspection uvicorn wcwidth loky pystemmer zstandard
 """
 
-# sglang-kernel is too large to carry. With these settings SGLang imports it and calls none of it.
-STAND_IN = '''"""Stands in for sglang-kernel: anything can be imported from it, and nothing can be called."""
-import sys
-from importlib.machinery import ModuleSpec
-
-class Missing:
-    def __init__(self, name):
-        self.__name__ = name
-    def __getattr__(self, name):
-        return __getattr__(name)
-    def __call__(self, *args, **kwargs):
-        raise RuntimeError(f"sgl_kernel's {self.__name__} was called, and this host has only a stand-in")
-
-def __getattr__(name):
-    if name.startswith("__"):
-        raise AttributeError(name)
-    return (lambda: False) if name == "is_arch_support_pdl" else Missing(name)
-
-class Submodules:
-    def find_spec(self, name, path, target=None):
-        return ModuleSpec(name, self, is_package=True) if name.startswith("sgl_kernel.") else None
-    def create_module(self, spec):
-        return None
-    def exec_module(self, module):
-        module.__getattr__ = __getattr__
-
-sys.meta_path.append(Submodules())
-'''
 ENVIRONMENT = {
     "HF_HUB_OFFLINE": "1",
-    "SGLANG_FORCE_FUSED_OP_BACKEND": "torch",
     "SGLANG_SKIP_SGL_KERNEL_VERSION_CHECK": "1",
     "SGLANG_UNIFIED_RADIX_TREE_CORE_BACKEND": "python",
 }
@@ -103,13 +74,7 @@ def run(steps: list[str], out: Path) -> int:
     out.mkdir(parents=True, exist_ok=True)
     rollback = ["bench/rollback.py", "--model-path", model, "--sglang", json.dumps(BENCH_SETTINGS)]
     commands = {
-        "kernels": [
-            "-m",
-            "pytest",
-            "tests/kernels",
-            "tests/encoding/test_maxsim_kernel.py",
-            "bench/test_truncate_speed.py",
-        ],
+        "kernels": ["bench/kernels.py"],
         "tests": ["-m", "pytest", "tests/runtime/test_rollback.py", "--tb=short"],
         "rollback": [*rollback, "--resume", out / "rollback.jsonl", "--plot", out / "rollback.png"],
     }
@@ -125,7 +90,7 @@ def install(model: Path) -> None:
     with tarfile.open(BUNDLE) as archive:
         archive.extractall(SITE, filter="data")
     (SITE / "sgl_kernel").mkdir(exist_ok=True)
-    (SITE / "sgl_kernel" / "__init__.py").write_text(STAND_IN)
+    shutil.copy(ROOT / "scripts" / "sgl_kernel_stand_in.py", SITE / "sgl_kernel" / "__init__.py")
     # The native module is built for the host's Python, and the metadata registers our entry points.
     build = ["setup.py", "-q", "build_ext", "--inplace", "egg_info"]
     subprocess.run([sys.executable, *build], check=True)

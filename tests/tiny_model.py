@@ -1,5 +1,7 @@
 """A two-layer random Llama whose greedy output depends on its whole context and breaks into sentences."""
 
+import os
+
 import torch
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast
@@ -18,6 +20,8 @@ BOUNDARIES = [f"{stop} {word}" for stop in ".?!" for word in ("The", "That", "Th
 TINY_SETTINGS = {"judge": "rules", "dtype": "float32", "max_total_tokens": 16384}
 if torch.cuda.is_available():
     TINY_SETTINGS |= {"attention_backend": "triton", "sampling_backend": "pytorch"}
+    # SGLang's fused kernels take half precision only, and Triton would multiply in TF32.
+    os.environ.update(SGLANG_FORCE_FUSED_OP_BACKEND="torch", TRITON_F32_DEFAULT="ieee")
 
 
 def write_tiny_model(folder):
