@@ -58,6 +58,10 @@ class Inspect(Command, frozen=True):
     """Ask for the PoolState."""
 
 
+class Flush(Command, frozen=True):
+    """Empty the radix tree of all that no request is using, and ask for the PoolState."""
+
+
 class Message(Struct, frozen=True, tag=True, array_like=True):
     request: str
 

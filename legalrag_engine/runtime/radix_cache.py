@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from sglang.srt.mem_cache.base_prefix_cache import EvictParams
 from sglang.srt.mem_cache.unified_radix_cache import UnifiedRadixCache
 
 from legalrag_engine.kernels.truncate_rows import truncate_rows
@@ -41,6 +42,9 @@ class VerifiedRadixCache(UnifiedRadixCache):
             pages = truncate_rows(self.req_to_token_pool.req_to_token, tails, self.page_size)
             allocator = self.token_to_kv_pool_allocator
             (allocator.free if self.page_size == 1 else allocator.free_page_ids)(pages)
+
+    def evict_unused(self) -> None:
+        self.evict(EvictParams(num_tokens=self.evictable_size()))
 
     def obtainable_size(self) -> int:
         size: int = self.token_to_kv_pool_allocator.available_size() + self.evictable_size()

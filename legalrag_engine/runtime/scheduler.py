@@ -105,6 +105,9 @@ class VerifyingScheduler(Scheduler):
                 case messages.Close() if req is not None:
                     rewinds.pop(req, None)
                     self.roster.close(req)
+                case messages.Flush():
+                    self.tree_cache.evict_unused()
+                    self.outbox.append(self._pool_state(command.request))
                 case messages.Inspect():
                     self.outbox.append(self._pool_state(command.request))
         if rewinds:
