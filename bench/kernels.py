@@ -30,7 +30,11 @@ def cases() -> Iterator[tuple[str, str, Forms]]:
         )
         starts = torch.arange(0, length - WINDOW, WINDOW // 2, device="cuda")
         windows = torch.stack([starts, starts + WINDOW], dim=1)
-        forms = {"torch": window_maxsim_torch, "batched_torch": batched_maxsim, "triton": window_maxsim_triton}
+        forms = {
+            "torch": window_maxsim_torch,
+            "batched_torch": batched_maxsim,
+            "triton": window_maxsim_triton,
+        }
         yield "window_maxsim", f"{sentences} sentences, {length} tokens", bound(forms, queries, keys, windows)
 
 

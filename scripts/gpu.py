@@ -16,6 +16,8 @@ from tempfile import TemporaryDirectory, gettempdir
 
 ROOT = Path(__file__).resolve().parents[1]
 BUNDLE = ROOT / "gpu-bundle" / "site.tar.xz"
+STEPS = ["tests", "kernels", "rollback", "answer"]
+MODEL, QUESTIONS = "llama-8b-shape", "questions.jsonl"
 SITE = Path(gettempdir()) / f"legalrag-gpu-{os.getuid()}"
 
 # What SGLang imports beyond a host's Python 3.12, torch 2.11, triton 3.6 and transformers 5.17.
@@ -26,24 +28,13 @@ ipython-pygments-lexers jiter jsonschema jsonschema-specifications loguru matplo
 opentelemetry-api orjson partial-json-parser pexpect prompt-toolkit ptyprocess pure-eval pybase64 pycparser
 pydantic pydantic-core python-multipart pyzmq referencing rpds-py setproctitle sniffio stack-data starlette
 traitlets typing-inspection uvicorn wcwidth loky pystemmer zstandard
+cachetools cryptography platformdirs rfc8785 legal-rag-verifier==0.4.0
 """
 
 ENVIRONMENT = {
     "HF_HUB_OFFLINE": "1",
     "SGLANG_SKIP_SGL_KERNEL_VERSION_CHECK": "1",
     "SGLANG_UNIFIED_RADIX_TREE_CORE_BACKEND": "python",
-}
-# An 8B Llama's shape. Its weights are random, which changes no timing.
-SHAPE = {
-    "vocab_size": 128256,
-    "hidden_size": 4096,
-    "intermediate_size": 14336,
-    "num_hidden_layers": 32,
-    "num_attention_heads": 32,
-    "num_key_value_heads": 8,
-    "head_dim": 128,
-    "max_position_embeddings": 16384,
-    "dtype": "bfloat16",
 }
 BENCH_SETTINGS = {"load_format": "dummy", "attention_backend": "triton", "sampling_backend": "pytorch"}
 
@@ -59,24 +50,46 @@ def bundle() -> None:
         shutil.rmtree(site / "sglang" / "multimodal_gen")
         for binary in (site / "sglang").glob("**/rust_extensions/**/*.so"):
             binary.unlink()
+        add_benchmark_inputs(site)
         BUNDLE.parent.mkdir(exist_ok=True)
         with tarfile.open(BUNDLE, "w:xz") as archive:
             archive.add(site, ".")
     print(f"{BUNDLE}: {BUNDLE.stat().st_size >> 20} MiB")
 
 
+def add_benchmark_inputs(site: Path) -> None:
+    sys.path.insert(0, str(ROOT / "bench"))
+    import answer
+    import scripted
+
+    scripted.write_scripted_model(site / MODEL, answer.SMALL_MODEL)
+    (site / QUESTIONS).write_text("".join(json.dumps(row) + "\n" for row in answer.statute_questions(None)))
+
+
 def run(steps: list[str], out: Path) -> int:
     os.chdir(ROOT)
     os.environ.update(ENVIRONMENT, PYTHONPATH=os.pathsep.join([str(ROOT), str(SITE)]))
-    model = SITE / "llama-8b-shape"
-    if not model.exists():
-        install(model)
+    if not SITE.exists():
+        install()
     out.mkdir(parents=True, exist_ok=True)
-    rollback = ["bench/rollback.py", "--model-path", model, "--sglang", json.dumps(BENCH_SETTINGS)]
+
+    def benchmark(name: str) -> list[object]:
+        files = ["--resume", out / f"{name}.jsonl", "--plot", out / f"{name}.png"]
+        return [
+            f"bench/{name}.py",
+            "--model-path",
+            SITE / MODEL,
+            "--sglang",
+            json.dumps(BENCH_SETTINGS),
+            *files,
+        ]
+
+    concurrency = ["--concurrency", "1", "8", "32", "256", "--questions", "4"]
     commands = {
+        "tests": ["-m", "pytest", "tests/kernels", "tests/encoding/test_maxsim_kernel.py", "tests/runtime"],
         "kernels": ["bench/kernels.py"],
-        "tests": ["-m", "pytest", "tests/runtime/test_rollback.py", "--tb=short"],
-        "rollback": [*rollback, "--resume", out / "rollback.jsonl", "--plot", out / "rollback.png"],
+        "rollback": benchmark("rollback"),
+        "answer": [*benchmark("answer"), "--rows", SITE / QUESTIONS, "--judges", "self", *concurrency],
     }
     failed = [
         step for step in steps if subprocess.run([sys.executable, *commands[step]], check=False).returncode
@@ -85,7 +98,7 @@ def run(steps: list[str], out: Path) -> int:
     return len(failed)
 
 
-def install(model: Path) -> None:
+def install() -> None:
     SITE.mkdir(mode=0o700, exist_ok=True)
     with tarfile.open(BUNDLE) as archive:
         archive.extractall(SITE, filter="data")
@@ -94,11 +107,6 @@ def install(model: Path) -> None:
     # The native module is built for the host's Python, and the metadata registers our entry points.
     build = ["setup.py", "-q", "build_ext", "--inplace", "egg_info"]
     subprocess.run([sys.executable, *build], check=True)
-    write = f"from tests.tiny_model import write_tiny_model; write_tiny_model({str(model)!r})"
-    subprocess.run([sys.executable, "-c", write], check=True)
-    (model / "model.safetensors").unlink()
-    config = model / "config.json"
-    config.write_text(json.dumps(json.loads(config.read_text()) | SHAPE))
 
 
 if __name__ == "__main__":
@@ -106,11 +114,7 @@ if __name__ == "__main__":
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("action", choices=["bundle", "run"])
-    parser.add_argument("steps", nargs="*", metavar="STEP", help="kernels, tests or rollback (default: all)")
+    parser.add_argument("steps", nargs="*", metavar="STEP", help=f"{', '.join(STEPS)} (default: all)")
     parser.add_argument("--out", type=Path, default=ROOT / "bench" / "results")
     args = parser.parse_args()
-    sys.exit(
-        bundle()
-        if args.action == "bundle"
-        else run(args.steps or ["kernels", "tests", "rollback"], args.out.resolve())
-    )
+    sys.exit(bundle() if args.action == "bundle" else run(args.steps or STEPS, args.out.resolve()))

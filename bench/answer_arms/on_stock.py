@@ -27,7 +27,9 @@ class Stock:
         sampling = {"temperature": 0, "max_new_tokens": max_tokens, **sampling}
         return await self.engine.async_generate(input_ids=prompt, sampling_params=sampling)
 
-    async def label_logits(self, sources: Sequence[Document], text: str, labels: Sequence[str]) -> list[float]:
+    async def label_logits(
+        self, sources: Sequence[Document], text: str, labels: Sequence[str]
+    ) -> list[float]:
         """Our self-judge's prefill. The verdicts are scripted, so it is spared reading the logits."""
         await self.generate(self._prompts.instruction(tuple(sources), text), 1)
         return [0.0] * len(labels)

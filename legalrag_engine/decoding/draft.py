@@ -75,7 +75,8 @@ class Draft:
 
     def guess(self, limit: int) -> Sequence[int]:
         """Likely next tokens, few enough that the one after them still fits."""
-        return self._guesser.guess(self.tokens, min(limit, self.token_limit - len(self.tokens) - 1))
+        room = 0 if self.ended else self.token_limit - len(self.tokens) - 1
+        return self._guesser.guess(self.tokens, min(limit, room))
 
     def push(self, token: int, logprob: TokenLogprob | None = None) -> list[Event]:
         self.tokens.append(token)

@@ -52,9 +52,7 @@ class VerifyingScheduler(Scheduler):
         self.lane = PriorityLane(self)
         self.roster = Roster(self, self.lane)
         self.sampling_hook = SamplingHook(self.tp_worker.model_runner)
-        # A guess starts from the last token, which overlap scheduling would not yet have on the host.
-        if self.device == "cpu" and self.page_size == 1 and not self.enable_overlap:
-            Drafter(self, self._take_token)
+        self.drafter = Drafter(self, self._take_token)
         self.events = None
         if self.recv_from_tokenizer is not None:  # rank 0 only
             commands, events = socket_addresses(os.environ[CHANNEL_VARIABLE])
@@ -175,12 +173,19 @@ class VerifyingScheduler(Scheduler):
         return NextBatchPlan(batch_to_run=batch, running_batch=running)
 
     def is_disable_overlap_for_batch(self, batch: Any, last_batch: Any) -> bool:
-        # Otherwise a verdict, or the first token after a rewind, would wait for a whole decode step.
-        urgent = last_batch is not None and self.result_queue and self._is_awaited(self.result_queue[-1][0])
+        # A verdict, or the first token after a rewind, should not wait for a whole decode step.
+        # And while an answer is copying, its last token is needed on the host, to guess the next ones.
+        urgent = (
+            last_batch is not None
+            and self.result_queue
+            and (self._is_awaited(self.result_queue[-1][0]) or self.drafter.guesses(batch))
+        )
         return bool(urgent or super().is_disable_overlap_for_batch(batch, last_batch))
 
     def run_batch(self, batch: ScheduleBatch, *args: Any, **kwargs: Any) -> Any:
         self.sampling_hook.reqs = batch.reqs
+        if not (self.enable_overlap and self.result_queue) and (guesses := self.drafter.guesses(batch)):
+            return self.drafter.step(batch, guesses, super().run_batch)
         if not batch.forward_mode.is_extend():
             return super().run_batch(batch, *args, **kwargs)
         stopwatch = Stopwatch(self.device == "cuda", self.forward_stream if self.enable_overlap else None)

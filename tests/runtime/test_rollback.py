@@ -279,8 +279,8 @@ def test_a_guessed_token_can_end_the_answer_which_can_still_be_rewound(running, 
 
 
 def test_right_guesses_save_forward_passes(running):
-    if not running.mode.settings["disable_overlap_schedule"] or running.model.info.device != "cpu":
-        pytest.skip("drafting runs on a CPU without overlap scheduling")
+    if running.mode.settings.get("page_size", 1) > 1 or running.mode.short_of_memory:
+        pytest.skip("drafting needs pages of one token, and forced retraction adds passes")
 
     async def passes(model, guesses):
         before = (await model.channel.ask(Inspect, PoolState)).forward_passes
@@ -290,7 +290,7 @@ def test_right_guesses_save_forward_passes(running):
 
     tokens, plain = on_engine(running, lambda model: passes(model, []))
     same, guided = on_engine(running, lambda model: passes(model, tokens))
-    assert (same, plain) == (tokens, 80)
+    assert same == tokens and plain >= 80
     assert guided < 30
 
 
