@@ -9,7 +9,12 @@ def extension(name: str, folders: list[str], **flags: list[str]) -> Pybind11Exte
         return sorted(str(file) for folder in folders for file in Path("csrc", folder).glob(pattern))
 
     return Pybind11Extension(
-        f"legalrag_engine.{name}", files("*.cpp"), depends=files("*.h"), include_dirs=["csrc"], cxx_std=20, **flags
+        f"legalrag_engine.{name}",
+        files("*.cpp"),
+        depends=files("*.h"),
+        include_dirs=["csrc"],
+        cxx_std=20,
+        **flags,
     )
 
 

@@ -7,10 +7,12 @@ from typing import Annotated, Any, Literal, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 
+from legalrag_engine.dates import given_day
 from legalrag_engine.errors import InputError
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 DEFAULT_MAX_TOKENS = 512
+DEFAULT_MAX_TOKENS_WITH_THINKING = 8192
 FINGERPRINT = "legalrag-engine"  # the `system_fingerprint` of our replies
 # These can weaken the check or show rejected text, so over HTTP they need the operator's leave.
 GUARDED_OPTIONS = ("judge", "verify", "trace", "on_exhausted", "max_rollbacks", "judge_timeout", "quote_lock")
@@ -62,6 +64,8 @@ class Settings(Struct, frozen=True):
             raise InputError(f"unknown option: {', '.join(sorted(unknown))}")
         if isinstance(changes.get("stop"), str):
             changes = {**changes, "stop": [changes["stop"]]}
+        if changes.get("as_of") is not None:
+            changes = {**changes, "as_of": given_day(changes["as_of"], "as_of")}
         return Settings(_updated(self.options, changes), _updated(self.sampling, changes))
 
 
@@ -74,4 +78,4 @@ def _updated(group: Group, changes: Mapping[str, Any]) -> Group:
     try:
         return msgspec.convert(fields, type(group))
     except msgspec.ValidationError as error:
-        raise InputError(str(error).replace("$.", "").replace("RFC3339 encoded", "YYYY-MM-DD")) from None
+        raise InputError(str(error).replace("$.", "")) from None

@@ -27,7 +27,7 @@ soundfile==0.13.1 annotated-types asttokens cffi dill distro executing fastapi g
 ipython-pygments-lexers jiter jsonschema jsonschema-specifications loguru matplotlib-inline msgspec
 opentelemetry-api orjson partial-json-parser pexpect prompt-toolkit ptyprocess pure-eval pybase64 pycparser
 pydantic pydantic-core python-multipart pyzmq referencing rpds-py setproctitle sniffio stack-data starlette
-traitlets typing-inspection uvicorn wcwidth loky pystemmer zstandard
+traitlets typing-inspection uvicorn wcwidth loky pystemmer zstandard backports.zstd
 cachetools cryptography platformdirs rfc8785 legal-rag-verifier==0.4.0
 """
 

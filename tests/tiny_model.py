@@ -4,7 +4,7 @@ import os
 
 import torch
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
-from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast
+from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedTokenizerFast
 
 CHAT_TEMPLATE = (
     "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"
@@ -24,20 +24,21 @@ if torch.cuda.is_available():
     os.environ.update(SGLANG_FORCE_FUSED_OP_BACKEND="torch", TRITON_F32_DEFAULT="ieee")
 
 
-def write_tiny_model(folder):
+def write_tiny_model(folder, kind="llama", controls=CONTROLS, template=CHAT_TEMPLATE, **changes):
     byte_level = pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False)
     spoken = [byte_level.pre_tokenize_str(text)[0][0] for text in [*WORDS, *BOUNDARIES, " «", "»"]]
     tokens = [*spoken, *sorted(byte_level.alphabet())]
     tokenizer = Tokenizer(models.BPE({token: i for i, token in enumerate(tokens)}, merges=[]))
     tokenizer.pre_tokenizer, tokenizer.decoder = byte_level, decoders.ByteLevel()
-    tokenizer.add_special_tokens(CONTROLS)
+    tokenizer.add_special_tokens(controls)
     PreTrainedTokenizerFast(
-        tokenizer_object=tokenizer, eos_token=CONTROLS[1], chat_template=CHAT_TEMPLATE
+        tokenizer_object=tokenizer, eos_token=CONTROLS[1], chat_template=template
     ).save_pretrained(folder)
 
     torch.manual_seed(0)
     end = tokenizer.token_to_id(CONTROLS[1])
-    config = LlamaConfig(
+    config = AutoConfig.for_model(
+        kind,
         vocab_size=tokenizer.get_vocab_size(),
         hidden_size=256,
         intermediate_size=256,
@@ -48,10 +49,13 @@ def write_tiny_model(folder):
         initializer_range=0.12,
         bos_token_id=None,
         eos_token_id=end,
+        **changes,
     )
-    model = LlamaForCausalLM(config)
+    model = AutoModelForCausalLM.from_config(config)
     with torch.no_grad():
         model.lm_head.weight[len(spoken) : end] = 0  # it reads single bytes, and writes none
         model.lm_head.weight[end] *= 0.8
+        if config.tie_word_embeddings:
+            model.model.norm.weight.normal_(-1, 1)  # or each token would predict itself
     model.save_pretrained(folder)
     return str(folder)

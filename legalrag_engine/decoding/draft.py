@@ -15,7 +15,7 @@ from legalrag_engine.decoding.vocabulary import Vocabulary
 from legalrag_engine.law.number_words import NUMBER_WORDS
 from legalrag_engine.law.numbering import fold
 from legalrag_engine.results.answer import TokenLogprob
-from legalrag_engine.settings import DEFAULT_MAX_TOKENS
+from legalrag_engine.settings import DEFAULT_MAX_TOKENS, DEFAULT_MAX_TOKENS_WITH_THINKING
 
 WORDS_AFTER_FIGURE = 4
 _NUMBER_WORDS = frozenset().union(*NUMBER_WORDS.values())
@@ -33,7 +33,9 @@ class Draft:
         self._prompt_length = len(start.prompt)
         self._vocabulary = vocabulary
         self._room = max_context - len(start.prompt)
-        self._max_tokens = start.sampling.max_tokens or DEFAULT_MAX_TOKENS
+        self._prompted_to_think = vocabulary.is_thinking(start.prompt)
+        default_limit = DEFAULT_MAX_TOKENS_WITH_THINKING if self._prompted_to_think else DEFAULT_MAX_TOKENS
+        self._max_tokens = start.sampling.max_tokens or default_limit
         self._stops = [stop.encode() for stop in start.sampling.stop]
         # Bytes that may yet turn out to open a stop string are kept from the scanner.
         self._holdback = max(map(len, self._stops), default=1) - 1
@@ -43,6 +45,7 @@ class Draft:
         self._guesser = Guesser(start.guess_from)
         self._all_verified = True
         self._earlier_answer: list[int] = []  # kept in earlier epochs, without their corrections
+        self._earlier_text = b""
         self._open_epoch(correction_start=0)
 
     def _open_epoch(self, correction_start: int) -> None:
@@ -51,6 +54,7 @@ class Draft:
         self._base = len(self.tokens)
         allowance = max(1, self._max_tokens - len(self._earlier_answer))
         self.token_limit = min(self._base + allowance, self._room)
+        self._thinking = self._vocabulary.is_thinking(self.tokens, self._prompted_to_think)
         self._scanner = SentenceScanner()
         self._text = bytearray()
         self._token_ends: list[int] = []
@@ -61,7 +65,7 @@ class Draft:
         self._pending_ends: deque[int] = deque()
         if self._quote_lock:  # a quotation that the kept text leaves open is still open to the reader
             self._quote_lock.reset()
-            self._quote_lock.feed(b"".join(self._vocabulary.pieces[token] for token in self._earlier_answer))
+            self._quote_lock.feed(self._earlier_text)
 
     @property
     def answer_tokens(self) -> list[int]:
@@ -71,21 +75,24 @@ class Draft:
     def allowed_tokens(self) -> list[int] | None:
         """Inside a quotation, the only tokens that may come next."""
         lock = self._quote_lock
-        return lock.allowed(self._vocabulary.trie) if lock and lock.is_open else None
+        return lock.allowed(self._vocabulary.trie) if lock and lock.is_open and not self._thinking else None
 
     def guess(self, limit: int) -> Sequence[int]:
         """Likely next tokens, few enough that the one after them still fits."""
         room = 0 if self.ended else self.token_limit - len(self.tokens) - 1
-        return self._guesser.guess(self.tokens, min(limit, room))
+        quoting = self._quote_lock is not None and self._quote_lock.is_open
+        return self._guesser.guess(self.tokens, min(limit, room), quoting)
 
     def push(self, token: int, logprob: TokenLogprob | None = None) -> list[Event]:
         self.tokens.append(token)
         if token in self._end_tokens:
             return self._end("stop", len(self._text))
-        self._text += self._vocabulary.pieces[token]
+        self._thinking = self._vocabulary.thinking.get(token, self._thinking)
+        piece = b"" if self._thinking else self._vocabulary.pieces[token]
+        self._text += piece
         self._token_ends.append(len(self._text))
         if self._quote_lock:
-            self._quote_lock.feed(self._vocabulary.pieces[token])
+            self._quote_lock.feed(piece)
         if logprob:
             self._logprobs.append(logprob)
         stops = [at for stop in self._stops if (at := self._text.find(stop, self._scanned)) >= 0]
@@ -94,7 +101,7 @@ class Draft:
         if len(self.tokens) >= self.token_limit:
             return self._end("length", len(self._text))
         events = self._scan(len(self._text) - self._holdback)
-        if self._watch_figures and self._vocabulary.pieces[token][:1].isspace():
+        if self._watch_figures and piece[:1].isspace():
             events += self._watch(self._token_start(len(self._token_ends) - 1))
         return events
 
@@ -114,6 +121,7 @@ class Draft:
         if self._kept_end:
             head = self._vocabulary.spell(bytes(self._text[self._token_start(whole) : self._kept_end]))
             self._earlier_answer += self.tokens[self._base : self._base + whole] + head
+            self._earlier_text += self._text[: self._kept_end]
             unchanged, replacement = self._base + whole, [*head, *correction]
         else:
             # The last correction led nowhere, so the new one takes its place.

@@ -34,7 +34,8 @@ def pack_linear_layers(model: torch.nn.Module) -> None:
     head = getattr(model, "lm_head", None)
     layers: list[Any] = [layer for layer in model.modules() if isinstance(layer, LinearBase) or layer is head]
     for layer in layers:
-        unquantized = type(layer.quant_method) in (UnquantizedLinearMethod, UnquantizedEmbeddingMethod)
+        method = getattr(layer, "quant_method", None)  # some models tie the head to a plain embedding
+        unquantized = type(method) in (UnquantizedLinearMethod, UnquantizedEmbeddingMethod)
         if unquantized and layer.weight.dtype in dtypes:
             layer.quant_method = PackedLinear(layer)
             if layer is not head:

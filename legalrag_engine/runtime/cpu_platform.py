@@ -25,6 +25,10 @@ class PortableCpuPlatform(CpuSRTPlatform):
         register_attention_backend(CPU_PLATFORM)(CpuAttention)
 
     def post_load_model(self, model: Any) -> None:
+        from sglang.srt.layers import logits_processor
+
         from legalrag_engine.runtime.cpu_linear import pack_linear_layers
 
+        # SGLang's own is a Triton kernel, whatever the platform.
+        logits_processor.fused_softcap = lambda logits, cap: logits.div_(cap).tanh_().mul_(cap)
         pack_linear_layers(model)

@@ -14,7 +14,12 @@ from legalrag_engine.runtime.plugin import CACHE_BACKEND, CPU_PLATFORM
 from legalrag_engine.runtime.refused_settings import refuse_unsupported_settings
 from legalrag_engine.runtime.support import JUDGE_ROWS
 
-_DEFAULTS = {"enable_mixed_chunk": True, "sleep_on_idle": True}
+_DEFAULTS = {
+    "enable_mixed_chunk": True,
+    "sleep_on_idle": True,
+    # A rewind moves the window back, onto slots that SGLang would have freed.
+    "disable_hybrid_swa_memory": True,
+}
 _CPU_DEFAULTS = {
     "attention_backend": CPU_PLATFORM,
     "dtype": "float32",

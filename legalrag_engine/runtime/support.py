@@ -14,7 +14,7 @@ def refuse_unsupported_model(config: Any) -> None:
         "models that do not generate text": not config.is_generation,
         "encoder-decoder models": config.is_encoder_decoder,
         "models with recurrent or linear-attention layers": mambaish_config(config) is not None,
-        "sliding-window models": config.is_hybrid_swa,
+        "models that free the KV outside their sliding window": config.is_hybrid_swa,
         "multimodal models": config.is_multimodal,
     }
     for kind, found in kinds.items():
@@ -23,8 +23,5 @@ def refuse_unsupported_model(config: Any) -> None:
 
 
 def refuse_unsupported_layers(model: Any) -> None:
-    from sglang.srt.layers.radix_attention import RadixAttention
-
-    for layer in model.modules():
-        if isinstance(layer, RadixAttention) and (layer.sliding_window_size > 0 or layer.logit_cap):
-            raise EngineError("rollback does not work with sliding-window or soft-capped attention")
+    if any(getattr(layer, "sinks", None) is not None for layer in model.modules()):
+        raise EngineError("models with attention sinks are not supported")

@@ -12,6 +12,7 @@ from legalrag_engine.decoding.vocabulary import Vocabulary
 from legalrag_engine.errors import EngineError
 
 _SLOT = "\ue000"  # a private-use character, standing for a turn's content
+_THINKING_MARKS = (("<think>", "</think>"), ("[THINK]", "[/THINK]"))
 
 
 def fast_tokenizer(tokenizer: Any, path: str) -> Any:
@@ -29,9 +30,17 @@ def read_vocabulary(tokenizer: Any, vocab_size: int, end_tokens: Collection[int]
     } - {None}
     pieces = TokenizerInfo.from_huggingface(tokenizer, vocab_size=vocab_size).decoded_vocab
     controls = {token for token, added in tokenizer.added_tokens_decoder.items() if added.special}
+    thinking = _thinking_tokens(tokenizer)
+    silent = controls | thinking.keys()
     return Vocabulary(
-        [b"" if token in controls else bytes(piece) for token, piece in enumerate(pieces)], ends
+        [b"" if token in silent else bytes(piece) for token, piece in enumerate(pieces)], ends, thinking
     )
+
+
+def _thinking_tokens(tokenizer: Any) -> dict[int, bool]:
+    added = tokenizer.get_added_vocab()
+    pairs = [pair for pair in _THINKING_MARKS if set(pair) <= added.keys()]
+    return {added[mark]: mark == pair[0] for pair in pairs for mark in pair}
 
 
 def read_chat_template(tokenizer: Any, template: str | None) -> ChatTemplate:
@@ -45,6 +54,6 @@ def read_chat_template(tokenizer: Any, template: str | None) -> ChatTemplate:
     ).split(_SLOT)
     if len(parts) != len(turns) + 1:
         raise EngineError("the model's chat template does not show each turn exactly once")
-    if re.search(r"<think>\s*$", parts[-1]):
-        raise EngineError("models that always think before they answer are not supported")
+    if re.search(r"<think>\s*$", parts[-1]) and not _thinking_tokens(tokenizer):
+        raise EngineError("the model thinks before it answers, but has no token that ends its thinking")
     return ChatTemplate(tokenizer.backend_tokenizer.to_str(), *parts)

@@ -45,6 +45,6 @@ def test_a_source_gives_the_same_prompt_however_it_was_saved(tokenizer):
     )
 
 
-def test_a_template_that_opens_a_thought_is_refused(tokenizer):
+def test_a_template_that_opens_a_thought_which_no_token_closes_is_refused(tokenizer):
     with pytest.raises(EngineError, match="think"):
         read_chat_template(tokenizer, tokenizer.chat_template + "<think>\n")

@@ -101,3 +101,18 @@ def test_the_context_is_always_the_kept_text_and_its_corrections(steps):
             pending += push(one, *([step] if step in PIECES else WORDS[5:7]))
             assert not any(isinstance(event, Ended) for event in pending)
         assert kept.encode().startswith(spelled(one.tokens[: one.verified_tokens]).replace(b"#", b""))
+
+
+def test_thinking_is_in_no_sentence_and_starts_again_after_a_correction_that_opens_it():
+    opens, closes = len(PIECES), len(PIECES) + 1
+    vocabulary = Vocabulary([*PIECES, b"", b""], [END], {opens: True, closes: False})
+    one = Draft(Start("r", [1, opens], Sampling()), vocabulary, 1000)
+
+    events = push(one, b"One", b". Two", b" out") + one.push(closes, TokenLogprob(b"", -1.0))
+    events += push(one, b"One", b" runs", b". Two", b" runs")
+    assert texts(events) == ["One runs."]
+    assert b"".join(entry.token for entry in events[0].logprobs) == b"One runs."
+    one.keep(verified=True)
+    one.cut([HIDDEN, opens])
+    events = push(one, b". Three") + one.push(closes) + push(one, b" Four") + one.push(opens)
+    assert texts(events + push(one, b" out", b"")) == [" Four", "stop"]

@@ -56,3 +56,13 @@ async def assert_pool_is_whole(model):
     state = await model.channel.ask(Inspect, PoolState)
     assert (state.open_requests, state.rows_in_use, state.locked) == (0, 0, 0)
     assert state.free + state.cached == state.total
+
+
+def random_tokens(rng, count):
+    return [rng.randrange(80) for _ in range(count)]
+
+
+def rejecting(rng, times, lengths=(0, 1, 19, 70)):
+    """Reject at random, up to `times`: first sentences, last ones, and the same one twice."""
+    corrections = [random_tokens(rng, rng.choice(lengths)) for _ in range(times)]
+    return lambda _: corrections.pop() if corrections and rng.random() < 0.4 else None

@@ -12,12 +12,18 @@ TIE = 1e-3
 class Oracle:
     def __init__(self, folder):
         torch.set_num_threads(1)
-        self.model = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32)
+        self.model = AutoModelForCausalLM.from_pretrained(
+            folder, dtype=torch.float32, attn_implementation="eager"
+        )
 
     @torch.no_grad()
     def logits(self, context, tokens):
         """The logits from which each of `tokens` was chosen, and those after the last."""
         return self.model(torch.tensor([context + tokens])).logits[0, len(context) - 1 :]
+
+    def continuation(self, context, count):
+        tokens = self.model.generate(torch.tensor([context]), max_new_tokens=count, eos_token_id=None)
+        return tokens[0, len(context) :].tolist()
 
     def assert_greedy(self, context, tokens, counted=(), frequency=0.0, presence=0.0):
         seen = Counter(counted)

@@ -24,7 +24,9 @@ def native(tensors, *settings):
 def reference(queries, keys, values, table, rows, lengths, scale, cap, window):
     for query, row, length in zip(queries.double(), rows, lengths, strict=True):
         slots = table[row, max(0, length - 1 - window) if window > 0 else 0 : length]
-        k, v = (pool[slots].double().repeat_interleave(len(query) // pool.shape[1], 1) for pool in (keys, values))
+        k, v = (
+            pool[slots].double().repeat_interleave(len(query) // pool.shape[1], 1) for pool in (keys, values)
+        )
         scores = torch.einsum("hd,khd->hk", query, k) * scale
         scores = cap * torch.tanh(scores / cap) if cap else scores
         yield torch.einsum("hk,khd->hd", scores.softmax(-1), v).flatten()

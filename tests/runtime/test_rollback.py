@@ -9,9 +9,19 @@ import torch
 
 from legalrag_engine import Judgement
 from legalrag_engine.answering.query import make_query
-from legalrag_engine.decoding.messages import Close, Ended, Inspect, PoolState, Rewind, Score, Scored, Start
+from legalrag_engine.decoding.messages import (
+    Close,
+    Ended,
+    Flush,
+    Inspect,
+    PoolState,
+    Rewind,
+    Score,
+    Scored,
+    Start,
+)
 from legalrag_engine.settings import Sampling
-from tests.runtime.driver import assert_pool_is_whole, drive
+from tests.runtime.driver import assert_pool_is_whole, drive, random_tokens, rejecting
 from tests.runtime.oracle import TIE
 from tests.tiny_model import WORDS
 
@@ -24,16 +34,6 @@ def on_engine(running, test):
         return result
 
     return running.call(bounded)
-
-
-def random_tokens(rng, count):
-    return [rng.randrange(80) for _ in range(count)]
-
-
-def rejecting(rng, times, lengths=(0, 1, 19, 70)):
-    """Reject at random, up to `times`: first sentences, last ones, and the same one twice."""
-    corrections = [random_tokens(rng, rng.choice(lengths)) for _ in range(times)]
-    return lambda _: corrections.pop() if corrections and rng.random() < 0.4 else None
 
 
 async def score(model, prompt, shared=0):
@@ -317,3 +317,22 @@ def test_a_correction_may_take_the_slots_that_a_long_prefill_counted_on(running)
             return {first, await ended.get()} == {held, long}
 
     assert on_engine(running, test)
+
+
+def test_a_provision_that_is_cited_often_keeps_its_kv_until_a_flush(running):
+    rng = random.Random(7)
+    provision = random_tokens(rng, 96)
+
+    async def test(model):
+        async def cached_after(prompt):
+            await drive(model, prompt, Sampling(max_tokens=2), lambda _: None)
+            return (await score(model, [*provision, 1])).cached_tokens
+
+        await cached_after([*provision, 2])
+        # Together they are more than the smallest pool holds.
+        hits = [await cached_after(random_tokens(rng, 200)) for _ in range(6)]
+        await asyncio.sleep(0.05)
+        assert (await model.channel.ask(Flush, PoolState)).cached == 0
+        return hits
+
+    assert on_engine(running, test) == [96] * 6
