@@ -29,6 +29,7 @@ async def launch(
     before_loading: Callable[[], Awaitable[None]] | None = None,
 ) -> AsyncIterator[Model]:
     """Run SGLang with these settings. It sizes its KV pool only once `before_loading` has finished."""
+    _require_model(keywords["model_path"])
     replicas, flags, keywords = split_replicas(flags, keywords)
     async with AsyncExitStack() as stack:
         metrics, *folders = (
@@ -49,6 +50,15 @@ async def launch(
             yield Model(info, ChatFormat(template), channel, metrics)
         finally:
             channel.close("the engine has been closed")
+
+
+def _require_model(name: str) -> None:
+    """SGLang would say so too, but only once it and the judges had loaded."""
+    folder = Path(name)
+    if name.startswith(("/", ".", "~")) and not folder.exists():
+        raise EngineError(f"there is no model at {name}")
+    if folder.is_dir() and not any(folder.glob("*.json")):
+        raise EngineError(f"there is no model in {name}: it has no config.json")
 
 
 async def _spawn(folder: Path, metrics: Path) -> asyncio.subprocess.Process:

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
+from msgspec.structs import asdict
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from starlette.applications import Starlette
 from starlette.datastructures import Headers
@@ -14,6 +15,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from legalrag_engine.answering.pipeline import Pipeline
+from legalrag_engine.decoding.messages import Flush
 from legalrag_engine.errors import LegalRagError
 from legalrag_engine.server.discovery import Discovery
 from legalrag_engine.server.errors import ForbiddenError, NotFoundError
@@ -47,6 +49,7 @@ class Server:
             Route("/model_info", _behind(user, discovery.info)),
             Route("/metrics", _behind(user, self._prometheus)),
             Route("/v1/audit/{id}", _behind(admin, self._record)),
+            Route("/flush_cache", _behind(admin, self._flush_cache), methods=["POST"]),
             Route("/health", discovery.health),
             *page_routes(),
         ]
@@ -64,6 +67,10 @@ class Server:
         if record is None:
             raise NotFoundError("this server's log has no record with that id", "record_not_found")
         return json_response(record)
+
+    async def _flush_cache(self, _: Request) -> Response:
+        state = await self._pipeline.model.channel.pool_state(Flush)
+        return json_response({k: v for k, v in asdict(state).items() if k != "request"})
 
     async def _error(self, request: Request, error: Exception) -> Response:
         response = await error_response(request, error)

@@ -48,13 +48,14 @@ class TooLargeError(RefusalError):
     status = 413
 
 
-class RateLimitError(RefusalError):
-    status, code = 429, "rate_limit_exceeded"
+class RateLimitError(OverloadedError):
+    """One address has sent too many requests."""
 
 
 _STATUSES: tuple[tuple[type[Exception] | tuple[type[Exception], ...], int, str | None], ...] = (
     (ContextLengthError, 400, "context_length_exceeded"),
     (InputError, 400, None),
+    (RateLimitError, 429, "rate_limit_exceeded"),
     (OverloadedError, 429, "overloaded"),
     (AuditError, 503, "audit_unavailable"),
     (EngineError, 503, "engine_unavailable"),

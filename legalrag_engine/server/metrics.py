@@ -4,7 +4,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import get_args
 
-from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
+from prometheus_client import (
+    CollectorRegistry,
+    Counter,
+    Gauge,
+    Histogram,
+    disable_created_metrics,
+    generate_latest,
+)
 from prometheus_client.multiprocess import MultiProcessCollector
 
 from legalrag_engine.audit.record import Record
@@ -16,6 +23,7 @@ _SECONDS = [float(f"{digits}e{power}") for power in range(-4, 3) for digits in (
 
 class Metrics:
     def __init__(self, sglang_folder: Path, under_way: Callable[[], int]) -> None:
+        disable_created_metrics()  # type: ignore[no-untyped-call]
         self._registry = CollectorRegistry()
         MultiProcessCollector(self._registry, str(sglang_folder))  # type: ignore[no-untyped-call]
         Gauge("legalrag_requests_under_way", "Running or waiting", registry=self._registry).set_function(

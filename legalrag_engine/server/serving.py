@@ -21,19 +21,21 @@ DRAIN_SECONDS = 60
 
 
 class _ReservedPort(socket.socket):
-    """While SO_REUSEADDR is on, another server can bind a port on which this one does not yet listen."""
+    """With SO_REUSEADDR from the start, another server could bind the port while this one loads."""
 
     def bind(self, address: Any) -> None:
-        self._reuse(True)  # a restart must not wait for the last run's connections to expire
-        super().bind(address)
-        self._reuse(False)
+        try:
+            super().bind(address)
+        except OSError:
+            self._reuse()  # a restart must not wait for the last run's connections to expire
+            super().bind(address)
 
     def listen(self, backlog: int = socket.SOMAXCONN) -> None:
-        self._reuse(True)
+        self._reuse()
         super().listen(backlog)
 
-    def _reuse(self, allowed: bool) -> None:
-        self.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, allowed)
+    def _reuse(self) -> None:
+        self.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
 
 
 def bind(host: str, port: int, keyed: bool) -> socket.socket:

@@ -20,8 +20,8 @@ MAX_BODY_SECONDS = 60
 MAX_NESTING = 64
 
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}
-_BRACKET_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
-_NOT_BRACKETS = bytes(set(range(256)) - set(b"[{]}"))
+_DEPTH_STEPS = bytes.maketrans(b'[{]}"', b"\x01\x01\xff\xff\x00")  # as signed bytes
+_NO_STRUCTURE = bytes(set(range(256)) - set(b'[{]}"'))
 _HUNG_UP = "the client hung up"
 
 T = TypeVar("T")
@@ -53,9 +53,10 @@ async def _receive(request: Request) -> bytearray:
 
 
 def _nesting(json: bytearray) -> int:
-    outside_strings = b"".join(json.replace(b"\\\\", b"").replace(b'\\"', b"").split(b'"')[::2])
-    steps = np.frombuffer(outside_strings.translate(_BRACKET_STEPS, _NOT_BRACKETS), np.int8)
-    return int(steps.cumsum(dtype=np.int32).max(initial=0))
+    unescaped = json.replace(b"\\\\", b"").replace(b'\\"', b"")
+    steps = np.frombuffer(unescaped.translate(_DEPTH_STEPS, _NO_STRUCTURE), np.int8)
+    in_string = np.logical_xor.accumulate(steps == 0)
+    return int(steps[~in_string].cumsum(dtype=np.int32).max(initial=0))
 
 
 def json_response(value: object, status: int = 200) -> Response:

@@ -29,6 +29,7 @@ def test_stock_routes_are_closed_to_the_admin_too(server, path):
         ("POST", "/v1/route", [401, 401, 400, 400]),
         ("POST", "/v1/check", [401, 401, 400, 400]),
         ("GET", "/v1/audit/unknown", [401, 401, 403, 404]),
+        ("POST", "/flush_cache", [401, 401, 403, 200]),
     ],
 )
 def test_each_route_with_no_key_a_wrong_one_the_api_key_and_the_admin_key(server, method, path, statuses):
@@ -45,6 +46,13 @@ def test_a_record_is_found_by_the_completions_id_and_a_stranger_leaves_none(serv
 
     assert records[0]["query_id"] == first["legalrag"]["id"]
     assert records[1]["previous_hash"] == records[0]["audit_hash"]
+
+
+def test_flushing_empties_the_cache(server, http):
+    http.post(CHAT_PATH, json=CHAT).raise_for_status()
+    with server.client(server.admin_key) as admin:
+        pool = admin.post("/flush_cache").json()
+    assert (pool["free"], pool["cached"], pool["open_requests"]) == (pool["total"], 0, 0)
 
 
 def test_cors_is_closed(http):

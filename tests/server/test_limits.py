@@ -1,6 +1,6 @@
 import pytest
 
-from legalrag_engine.server.errors import RateLimitError
+from legalrag_engine.server.errors import RateLimitError, describe_error
 from legalrag_engine.server.limits import Limits
 
 
@@ -13,7 +13,8 @@ def test_each_address_has_an_allowance_that_grows_back_and_no_further():
             try:
                 with limits.admit(client):
                     pass
-            except RateLimitError:
+            except RateLimitError as error:
+                assert describe_error(error)[0] == 429
                 return count
 
     assert [admitted("a"), admitted("a"), admitted("b")] == [3, 0, 3]

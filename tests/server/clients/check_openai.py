@@ -13,7 +13,7 @@ document = {
     "url": "https://example.org/act",
 }
 request = {
-    "model": client.models.list().data[0].id,
+    "model": client.models.retrieve(client.models.list().data[0].id).id,
     "messages": [{"role": "user", "content": [{"type": "text", "text": "Who travels free?"}]}],
     "max_completion_tokens": 30,
     "logprobs": True,
@@ -28,6 +28,7 @@ assert whole.usage.total_tokens == whole.usage.prompt_tokens + whole.usage.compl
 cited = [message.content[a.url_citation.start_index : a.url_citation.end_index] for a in message.annotations]
 with_evidence = [sentence["text"] for sentence in whole.legalrag["sentences"] if sentence["evidence"]]
 assert [text.removeprefix("> ") for text in cited] == with_evidence != []
+assert whole.id == f"chatcmpl-{whole._request_id}"
 type(whole).model_validate(whole.to_dict())
 
 chunks = list(client.chat.completions.create(**request, stream=True, stream_options={"include_usage": True}))
@@ -35,6 +36,8 @@ assert "".join(chunk.choices[0].delta.content or "" for chunk in chunks[:-1]) ==
 assert chunks[-2].choices[0].finish_reason == whole.choices[0].finish_reason
 assert chunks[-2].legalrag["sentences"] == whole.legalrag["sentences"]
 assert (chunks[-1].choices, chunks[-1].usage) == ([], whole.usage)
+for chunk in chunks:
+    type(chunk).model_validate(chunk.to_dict())
 
 with client.chat.completions.stream(**request) as stream:
     stream.until_done()
