@@ -77,6 +77,10 @@ def test_moving_over_and_back(server, proxy):
     assert {pair.mode for pair in proxy.new_pairs(2)} == {"moved"}
     assert find_record(server.audit_dir, whole.legalrag["id"]).outcome == "answered"
 
+    reply = proxy.ask("Who rows?", documents=[{"id": "rules", "text": "The mate rows."}])
+    assert [source["id"] for source in reply.json()["legalrag"]["sources"]] == ["rules"]
+    proxy.new_pairs(1)
+
     # Our server refuses what it cannot verify, so production answers.
     assert proxy.ask(BOUND, logit_bias={"1": 5}).content == WHOLE
     assert [(pair.mode, pair.ours.error) for pair in proxy.new_pairs(1)] == [("fell_back", "http_400")]

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from legalrag_engine.server.requests import ChatRequest
+from legalrag_engine.server.requests import ChatRequest, Extensions
 
 CONVERSATION_HEADER = "X-Conversation-Id"
 
@@ -21,12 +21,18 @@ class Chat:
 
     @property
     def asked(self) -> dict[str, Any]:
-        return {name: self.fields[name] for name in ("messages", "documents") if name in self.fields}
+        kept = ("messages", "documents", "chat_template_kwargs")
+        return {name: self.fields[name] for name in kept if name in self.fields}
 
     def body_for_ours(self) -> bytes:
         """Only the fields that our server reads: a provider's own can hold credentials."""
         known = ChatRequest.__struct_encode_fields__
-        return msgspec.json.encode({name: value for name, value in self.fields.items() if name in known})
+        body = {name: value for name, value in self.fields.items() if name in known}
+        # Our server reads these in either place, and sglang-router passes on only the inner one.
+        if extensions := {name: body.pop(name) for name in Extensions.__struct_fields__ if name in body}:
+            inner = body.get("chat_template_kwargs")
+            body["chat_template_kwargs"] = (inner if isinstance(inner, dict) else {}) | extensions
+        return msgspec.json.encode(body)
 
     def position(self, conversation_id: str | None) -> float:
         """A number in [0, 1) that every turn of a conversation shares, on every proxy."""

@@ -114,6 +114,7 @@ byId("question").addEventListener("keydown", (event) => {
 });
 byId("operator").addEventListener("change", () => turnTo(current));
 byId("change-key").addEventListener("click", () => askForKey("The admin key also opens the operator’s view."));
+byId("keep-key").addEventListener("click", () => byId("key-dialog").close());
 byId("restart").addEventListener("click", restart);
 byId("stop").addEventListener("click", () => underWay?.abort());
 

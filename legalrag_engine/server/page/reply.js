@@ -13,7 +13,8 @@ export class Reply {
   add(text) {
     const words = text.trimStart();
     const piece = element("span", { className: "piece" }, words);
-    this.#text.append(text.slice(0, text.length - words.length), piece);
+    const gap = element("span", { className: "gap" }, text.slice(0, text.length - words.length));
+    this.#text.append(gap, piece);
     this.#pieces.push(piece);
   }
 

@@ -60,9 +60,9 @@ function attemptView(attempt, sources) {
   const words = element("span", { className: "words", dir: "auto" }, attempt.text ?? "(text not stored)");
   const facts = [
     ACTIONS[attempt.action],
-    attempt.discarded_tokens && `${attempt.discarded_tokens} tokens discarded`,
-    attempt.judge_ms && `judged in ${Math.round(attempt.judge_ms)} ms`,
-    attempt.rollback_ms && `resumed in ${Math.round(attempt.rollback_ms)} ms`,
+    attempt.discarded_tokens && `${attempt.discarded_tokens} tokens`,
+    attempt.judge_ms && `judge ${Math.round(attempt.judge_ms)} ms`,
+    attempt.rollback_ms && `rollback ${Math.round(attempt.rollback_ms)} ms`,
   ];
   const correction =
     attempt.correction &&
