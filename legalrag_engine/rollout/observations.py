@@ -97,7 +97,10 @@ def _observe_record(seen: Observations, record: Record, label: Label | None) -> 
 
 
 def _keys(provisions: Iterable[Provision]) -> set[tuple[str, str]]:
-    return {(fold(_plain(p.instrument)), fold(_plain(p.article or ""))) for p in provisions}
+    def key(name: str | None) -> str:
+        return fold(_plain(name or "")).rstrip(".")
+
+    return {(key(provision.instrument), key(provision.article)) for provision in provisions}
 
 
 def _plain(text: str) -> str:

@@ -88,14 +88,14 @@ def read_pairs(folder: Path) -> Iterator[Pair]:
 
 
 def _pairs_in(file: Path) -> Iterator[Pair]:
-    with file.open("rb") as lines:
+    with file.open(encoding="utf-8-sig", errors="replace") as lines:
         for number, line in enumerate(lines, 1):
             try:
-                if text := line.decode("utf-8-sig").strip():
+                if text := line.lstrip("\ufeff").strip():
                     if (found := msgspec.json.decode(text, type=_Versioned).format) != FORMAT:
                         raise InputError(f"{file} has format {found}, and this version reads format {FORMAT}")
                     yield msgspec.json.decode(text, type=Pair)
-            except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            except msgspec.DecodeError as error:
                 # A last line with no end is being written, or was when the proxy was killed.
-                if line.endswith(b"\n") or not line.startswith(b'{"format"'[: len(line)]):
+                if line.endswith("\n") or not line.startswith('{"format"'[: len(line)]):
                     raise InputError(f"{file}, line {number}: {error}") from None

@@ -82,7 +82,7 @@ def test_a_request_and_its_reply_pass_untouched(proxy, production):
     sent = [("Content-Encoding", "gzip"), ("Set-Cookie", "a=1"), ("Set-Cookie", "b=2"), ("X-Request-Id", "7")]
     production.respond = lambda _: (200, sent, [packed])
     body = b'{ "messages" :[{"role":"user","content":"\\u00bfQui\xc3\xa9n?"}],  "x": 1.50}'
-    headers = {"X-Own": "kept", "Accept-Encoding": "gzip"}
+    headers = {"X-Own": "long" * 5000, "Accept-Encoding": "gzip"}
     with proxy.http.stream("POST", f"{CHAT}?api-version=1%2F2", content=body, headers=headers) as reply:
         assert b"".join(reply.iter_raw()) == packed
     proxy.http.cookies.clear()
@@ -230,6 +230,7 @@ def test_an_unreadable_share_sends_everything_to_production(proxy):
     [
         ((503, [], [b"{}"]), "http_503"),
         ((200, STREAM, [OUR_FIRST[:30], None]), "connection_failed"),
+        ((200, STREAM, [b"data: {oops\n\n"]), "DecodeError"),
         (None, "not_a_legalrag_server"),
     ],
 )

@@ -59,8 +59,8 @@ class Ours:
             recording.error = "timeout"
         except aiohttp.ClientError:
             recording.error = "connection_failed"
-        except (msgspec.DecodeError, UnicodeDecodeError):
-            recording.error = "unreadable"
+        except Exception as error:  # whatever went wrong, production must still get its turn
+            recording.error = type(error).__name__
 
     async def mirror(self, chat: Chat) -> Reply:
         recording = Recording()

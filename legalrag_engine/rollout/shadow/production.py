@@ -11,6 +11,7 @@ from yarl import URL
 from legalrag_engine.rollout.shadow.completions import EVENT_STREAM, Recording, event, payload_of, whole_lines
 
 CONNECT_SECONDS = 10
+MAX_HEADER_BYTES = 64 << 10  # signed tokens and cookies outgrow aiohttp's 8 KiB
 _OF_ONE_HOP = (
     *("connection", "keep-alive", "proxy-authenticate", "proxy-authorization", "proxy-connection"),
     *("te", "trailer", "transfer-encoding", "upgrade", "host", "expect"),
@@ -31,6 +32,7 @@ def plain_session() -> ClientSession:
         cookie_jar=aiohttp.DummyCookieJar(),
         skip_auto_headers=("Accept", "Accept-Encoding", "Content-Type", "User-Agent"),
         auto_decompress=False,
+        max_field_size=MAX_HEADER_BYTES,
     )
 
 

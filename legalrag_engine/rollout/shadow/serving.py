@@ -15,7 +15,7 @@ from legalrag_engine.errors import InputError
 from legalrag_engine.rollout.pairs import LoggedText
 from legalrag_engine.rollout.shadow.log import PairLog
 from legalrag_engine.rollout.shadow.ours import Ours
-from legalrag_engine.rollout.shadow.production import Production, plain_session
+from legalrag_engine.rollout.shadow.production import MAX_HEADER_BYTES, Production, plain_session
 from legalrag_engine.rollout.shadow.proxy import Proxy
 from legalrag_engine.rollout.shadow.share import Share
 
@@ -68,6 +68,7 @@ def serve(settings: ShadowSettings, listener: socket.socket) -> None:
             access_log=None,  # a query string can hold a key
             logger=_quiet_logger(),
             auto_decompress=False,
+            max_field_size=MAX_HEADER_BYTES,
         )
 
 
