@@ -87,7 +87,8 @@ class Grounder:
         lead += [phrases.no_text.format(label=citation.label) for citation in missing if not citation.held]
         cited = [citation for citation in named if citation.text]
         statutes = list(_distinct(map(self._source, cited)))
-        hits = self._add_found(route, statutes, lead) if any(c.held for c in missing) else []
+        searches = any(citation.held for citation in missing)
+        hits = self._add_found(self._search(route), statutes, lead, phrases) if searches else []
         taken = {document.id for document in documents}
         ids = {s.id: f"{s.id} (corpus)" if s.id in taken else s.id for s in statutes}
         sources = (*documents, *(replace(s, id=ids[s.id]) for s in statutes))
@@ -97,25 +98,32 @@ class Grounder:
 
     def _by_search(self, route: Route, earlier: Route | None) -> Grounding:
         """Nothing tells a follow-up from a new subject, so it gets the earlier provisions and a search."""
-        phrases, lead = phrases_in(route.language), []
+        phrases, lead, close = phrases_in(route.language), [], []
         sources: list[Document] = []
-        carried = self._add_carried(earlier, sources) if earlier else []
-        close = []
+        hits = self._search(route)
+        room = self.budget - sum(len(found_source(hit).text) for hit in hits[:1])
+        carried = self._add_carried(earlier, sources, room) if earlier else []
         if earlier and carried:
             lead.append(phrases.from_earlier.format(labels="; ".join(item.label for item in carried)))
             close = _dates(carried, earlier.as_of, phrases)
-        hits = self._add_found(route, sources, lead)
+        hits = self._add_found(hits, sources, lead, phrases)
         close += _dates(hits, route.as_of, phrases)
         versions = _versions([*carried, *hits])
         return Grounding(
             route.question, route.language, route, tuple(sources), lead, close, versions=versions
         )
 
-    def _add_carried(self, earlier: Route, sources: list[Document]) -> Sequence[Citation | Hit]:
-        if cited := [citation for citation in earlier.citations if citation.text][:MAX_FOUND]:
-            return [citation for citation in cited if self._add(self._source(citation), sources)]
-        hits = [] if earlier.refused else self._search(earlier)[:1]
-        return [hit for hit in hits if self._add(found_source(hit), sources)]
+    def _add_carried(self, earlier: Route, sources: list[Document], room: int) -> list[Citation | Hit]:
+        offered: Sequence[Citation | Hit] = [c for c in earlier.citations if c.text][:MAX_FOUND]
+        if not (offered or earlier.refused):
+            offered = self._search(earlier)[:1]
+        carried = []
+        for item in offered:
+            source = found_source(item) if isinstance(item, Hit) else self._source(item)
+            if len(source.text) <= room and self._add(source, sources):
+                carried.append(item)
+                room -= len(source.text)
+        return carried
 
     def _from_corpus(self, route: Route) -> Grounding:
         phrases = phrases_in(route.language)
@@ -140,7 +148,7 @@ class Grounder:
             )
 
         sources = list(_distinct(map(self._source, cited)))
-        hits = self._add_found(route, sources, lead)
+        hits = self._add_found(self._search(route), sources, lead, phrases)
         referred = self._add_referred(cited, sources, phrases)
         close = [phrases.also_used.format(labels="; ".join(c.label for c in referred))] if referred else []
         close += _dates([*cited, *hits], route.as_of, phrases)
@@ -161,9 +169,10 @@ class Grounder:
         )
         return self.searcher.search(route.question, filter=within, as_of=route.as_of, limit=MAX_FOUND)
 
-    def _add_found(self, route: Route, sources: list[Document], notices: list[str]) -> list[Hit]:
-        hits = [hit for hit in self._search(route) if self._add(found_source(hit), sources)]
-        phrases = phrases_in(route.language)
+    def _add_found(
+        self, hits: list[Hit], sources: list[Document], notices: list[str], phrases: Phrases
+    ) -> list[Hit]:
+        hits = [hit for hit in hits if self._add(found_source(hit), sources)]
         if hits:
             notices.append(phrases.found_by_search.format(labels="; ".join(hit.label for hit in hits)))
         elif not sources:

@@ -225,3 +225,10 @@ def test_a_follow_up_keeps_the_earlier_date_unless_it_states_its_own(grounder):
     )
     assert kept.sources[0].text == "A stall costs 5 crowns." and "wording on 2010-06-01" in kept.close[0]
     assert not any("5 crowns" in source.text for source in moved.sources)
+
+
+def test_what_is_carried_over_never_crowds_out_the_best_provision_found(grounder, monkeypatch):
+    alone = ground(grounder, "How many hives may I keep?").sources[0]
+    monkeypatch.setattr(grounder, "budget", len(alone.text) + 10)
+    after = follow_up(grounder, "What does section 1 of the Ferry Act require?", "How many hives may I keep?")
+    assert after.sources == (alone,)
