@@ -6,6 +6,7 @@ summed over this process, its children and the server's front process.
 
 import argparse
 import asyncio
+import compileall
 import json
 import os
 import random
@@ -146,6 +147,7 @@ def main() -> None:
     parser.add_argument("--quick", action="store_true", help="small inputs only, and no server")
     parser.add_argument("--json", action="store_true")
     args = parser.parse_args()
+    compileall.compile_dir(ROOT / "legalrag_engine", quiet=1)  # as pip does when it installs
     results = []
     with ExitStack() as stack:
         work = Path(stack.enter_context(tempfile.TemporaryDirectory()))

@@ -2,6 +2,8 @@
 
 import shutil
 import string
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -110,3 +112,13 @@ def test_a_damaged_store_says_how_to_repair_it(tmp_path, index_laws):
         Searcher(corpus)
     shutil.rmtree(store)
     assert Searcher(index_laws(tmp_path)).search("gondola")
+
+
+def test_lancedbs_rest_client_is_loaded_only_for_whoever_uses_it():
+    script = """
+import sys
+from legalrag_engine.retrieval.index.library import lancedb
+assert "lance_namespace_urllib3_client.api" not in sys.modules
+from lance_namespace_urllib3_client import ApiClient, TableApi
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)

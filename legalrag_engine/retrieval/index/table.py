@@ -12,7 +12,8 @@ Row = dict[str, Any]
 
 class PassageTable:
     def __init__(self, folder: Path, name: str, vectors: bool = False) -> None:
-        import lancedb  # takes seconds, which a caller that only builds filters should not pay
+        # It takes over a second, which a caller that only builds filters should not pay.
+        from legalrag_engine.retrieval.index.library import lancedb
 
         try:
             self._table: Any = lancedb.connect(folder).open_table(name)

@@ -5,19 +5,18 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-import lancedb
 import pyarrow as pa
-from lancedb.index import FTS
 
 from legalrag_engine.retrieval.analysis import Analyzer
 from legalrag_engine.retrieval.conditions import OneOf
+from legalrag_engine.retrieval.index.library import lancedb
 from legalrag_engine.retrieval.index.passages import COLUMNS, Passage
 from legalrag_engine.retrieval.index.vectors import Embedder, embedded_text
 from legalrag_engine.retrieval.index.vocabulary import Vocabulary
 from legalrag_engine.retrieval.stores.lancedb import where
 
 # The terms are analysed already; LanceDB's own default would stem them again, as English.
-TEXT_INDEX = FTS(
+TEXT_INDEX = lancedb.index.FTS(
     base_tokenizer="whitespace",
     lower_case=False,
     stem=False,
