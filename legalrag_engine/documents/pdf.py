@@ -10,7 +10,7 @@ from pypdfium2 import raw
 
 from legalrag_engine.documents.limits import MAX_PAGES, check_length
 from legalrag_engine.documents.margins import Line, without_margins
-from legalrag_engine.documents.pdf_page import HYPHEN, MARKER, Page
+from legalrag_engine.documents.pdf_page import HYPHEN, MARKER, Page, joined
 from legalrag_engine.errors import InputError
 
 _STAMP = 200  # a scan may carry this many real characters: an exhibit number, a signature's ID
@@ -29,6 +29,7 @@ def read(content: bytes, notify: Callable[[str], object]) -> str:
         raise InputError("it is not a whole PDF file") from None
     _check_legible(pages, notify)
     bodies, heads = without_margins([page.lines for page in pages])
+    heads += dict.fromkeys(joined(page.watermark) for page in pages)
     usual = median([line.height for body in bodies for line in body for _ in line.text[::20]] or [0])
     cuts = [_notes_start(body, usual) for body in bodies]
     text = _paragraphs([body[:cut] for body, cut in zip(bodies, cuts, strict=True)])

@@ -1,5 +1,6 @@
 """The lines of one PDF page. A PDF holds only letters and their places, so the rest is read from those."""
 
+import math
 import re
 from bisect import bisect
 from collections import Counter
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple
 
 from pypdfium2 import raw
 
+from legalrag_engine.documents.limits import check_length
 from legalrag_engine.documents.margins import Line
 
 HYPHEN = "\x02"  # PDFium's mark for a hyphen that ends a line
@@ -32,6 +34,7 @@ class Page:
         _, self._bottom, _, top = page.get_bbox()
         self._height = max(top - self._bottom, 1)
         self.counts: Counter[str] = Counter()  # of letters: read, unmapped and struck
+        self.watermark = ""  # what is written at a slant
         self._rules: list[Box] = []
         covered = 0.0
         for kind, (left, bottom, right, top) in _drawn(page):
@@ -45,25 +48,30 @@ class Page:
         self.lines = [line for letters in self._rows(page.get_textpage()) if (line := self._line(letters))]
 
     def _rows(self, text: Any) -> Iterator[list[_Letter]]:
+        check_length(length := text.count_chars())
         row: list[_Letter] = []
-        box, spaced, broken = raw.FS_RECTF(), False, False
-        for index in range(text.count_chars()):
+        spaced = broken = False
+        for index in range(length):
             character = chr(min(raw.FPDFText_GetUnicode(text.raw, index), 0x10FFFF))
             if character.isspace():
                 spaced, broken = spaced or character not in "\r\n", broken or character in "\r\n"
                 continue
-            raw.FPDFText_GetLooseCharBox(text.raw, index, box)
             unmapped = character == "\0" or raw.FPDFText_HasUnicodeMapError(text.raw, index) == 1
             self.counts["unmapped" if unmapped else "read"] += 1
-            letter = _Letter("\ufffd" if unmapped else character, box.left, box.bottom, box.right, box.top)
-            if row and (broken or row[-1].text == HYPHEN) and not _goes_on(row[-1], letter):
-                yield row
-                row = []
-            if self._is_struck(letter):
-                self.counts["struck"] += 1
-                letter = letter._replace(text="")
-            row.append(letter._replace(text=" " + letter.text) if spaced else letter)
-            spaced = broken = False
+            turns, box = _upright(text, index)
+            letter = _Letter(" " * spaced + ("\ufffd" if unmapped else character), *box)
+            if turns is None:
+                self.watermark += letter.text
+            else:
+                if row and (broken or row[-1].text == HYPHEN) and not _goes_on(row[-1], letter):
+                    yield row
+                    row = []
+                if not turns and self._is_struck(letter):
+                    self.counts["struck"] += 1
+                    letter = letter._replace(text=" " * spaced)
+                row.append(letter)
+                broken = False
+            spaced = False
         yield row
 
     def _is_struck(self, letter: _Letter) -> bool:
@@ -79,11 +87,11 @@ class Page:
             return None
         height = median(letter.top - letter.bottom for letter in row)
         bottom = median(letter.bottom for letter in row)
-        pieces, was_raised = [], False
+        pieces: list[str] = []
+        was_raised = False
         for at, letter in enumerate(row):
             before = row[max(at - 1, 0)]
             raised = letter.bottom - bottom > 0.2 * height and letter.top - letter.bottom < 0.9 * height
-            raised = raised and letter.left > before.left - height  # not a line that is turned on its side
             gap = letter.left - before.right
             if gap > _COLUMN_GAP * height and not (at < 12 and MARKER.fullmatch("".join(pieces).strip())):
                 pieces.append(" | ")  # or two cells would read as one figure
@@ -94,10 +102,28 @@ class Page:
             else:
                 pieces.append(letter.text)
             was_raised = raised
-        # PDFium gives a character beyond the basic plane as two halves.
-        text = " ".join("".join(pieces).encode("utf-16", "surrogatepass").decode("utf-16", "replace").split())
+        text = joined("".join(pieces))
         place = (bottom - self._bottom) / self._height
         return Line(text, row[0].left, row[-1].right, height, place) if text else None
+
+
+def joined(text: str) -> str:
+    """With single spaces. PDFium gives a character beyond the basic plane as two halves."""
+    return " ".join(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").split())
+
+
+def _upright(text: Any, index: int) -> tuple[int | None, Box]:
+    """A letter's quarter turns (None at a slant), and its box with them undone, as for a sideways table."""
+    rectangle, matrix = raw.FS_RECTF(), raw.FS_MATRIX()
+    raw.FPDFText_GetLooseCharBox(text.raw, index, rectangle)
+    raw.FPDFText_GetMatrix(text.raw, index, matrix)
+    left, bottom, right, top = rectangle.left, rectangle.bottom, rectangle.right, rectangle.top
+    quarters = math.atan2(matrix.b, matrix.a) / (math.pi / 2)
+    if math.isnan(quarters) or abs(quarters - round(quarters)) > 0.15:
+        return None, (left, bottom, right, top)
+    for _ in range(round(quarters) % 4):
+        left, bottom, right, top = bottom, -right, top, -left
+    return round(quarters) % 4, (left, bottom, right, top)
 
 
 def _goes_on(before: _Letter, letter: _Letter) -> bool:

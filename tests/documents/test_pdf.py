@@ -41,6 +41,15 @@ def test_struck_words_are_left_out_and_underlined_ones_kept(read, notices):
     assert notices == ["struck-out characters were left out (2)"]
 
 
+def test_a_page_on_its_side_and_a_watermark(read):
+    turned = (
+        "q 0 1 -1 0 800 0 cm " + shown("Flat 1", 72, 400) + shown("100", 200, 400) + shown("Shed", 72, 388)
+    )
+    draft = "q .7 .7 -.7 .7 0 0 cm " + shown("DRAFT", 400, 100, 60) + "Q "
+    file = pdf(draft + lines("Pay it within"), draft + lines("a week."), turned + "Q")
+    assert read(".pdf", file) == ["Pay it within a week.", "Flat 1 | 100", "Shed", "DRAFT"]
+
+
 def test_a_filled_field_is_read(read):
     field = (
         "<< /Type /Annot /Subtype /Widget /FT /Tx /T (rent) /V (950) /F 4 /Rect [110 696 200 712]"
