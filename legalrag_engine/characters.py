@@ -15,3 +15,8 @@ _ODD = re.compile(f"[{''.join(_PLAIN)}]")
 def plain(text: str) -> str:
     """Composed accents, ordinary spaces and hyphens, no ligatures and nothing invisible."""
     return unicodedata.normalize("NFC", _ODD.sub(lambda odd: _PLAIN[odd[0]], text))
+
+
+def clean(text: str) -> str:
+    """Plain characters on one line, with single spaces."""
+    return " ".join(plain(text).split())

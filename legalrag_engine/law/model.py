@@ -91,9 +91,9 @@ class Edition(Struct):
     date_kind: DateKind = "undated"
     until: str | None = None  # the day on which the next edition took over, where the copy says
     as_enacted: bool = False  # the original text, which later amendments never reach
-    outdated: bool = False  # the publisher knows of amendments that it has not applied
     named_by_file: bool = False  # its identifier is only the name of its file
     sequence: int | None = None  # consecutive numbers mean that no edition lies between
+    outdated: bool = False  # the publisher knows of amendments that it has not applied
 
 
 class Skipped(Struct, frozen=True):

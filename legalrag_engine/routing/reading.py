@@ -5,17 +5,12 @@ from functools import cached_property
 from legalrag_engine._native import Group, Numbered, Scan, Source
 from legalrag_engine.law import Instrument
 from legalrag_engine.law.numbering import sort_key
-from legalrag_engine.results.route import Candidate, Citation, Refusal, Route, Scope, Span, Status
+from legalrag_engine.results.route import Candidate, Citation, Refusal, Route, Scope
 from legalrag_engine.routing.assembly import assemble
 from legalrag_engine.routing.forms import forms
 from legalrag_engine.routing.instruments import Identity, Resolver
 from legalrag_engine.routing.labels import PLAIN, label
-from legalrag_engine.routing.mentions import (
-    DOCUMENT,
-    NOBODY,
-    article_of,
-    path_of,
-)
+from legalrag_engine.routing.mentions import DOCUMENT, NOBODY, article_of, path_of
 from legalrag_engine.routing.messages import numbered
 from legalrag_engine.routing.owners import Owners, Setting
 from legalrag_engine.routing.passages import Passage
@@ -54,7 +49,7 @@ class Reading:
         scan, identities = self._scan, self._identities
         for index, source in enumerate(scan.sources):
             if source.decision:
-                self._refuse("out_of_coverage", (source.start, source.end), "decision")
+                self._decision(source)
             elif identity := identities[index]:
                 self._owners.note(source, identity)
                 if not source.owns and not source.weak and not self._repeats(index):
@@ -268,10 +263,10 @@ class Reading:
             )
         )
 
-    def _refuse(self, status: Status, span: Span, template: str) -> None:
-        text = self._asked.text
-        message = self._asked.messages.say(template, mention=_quoted(text, *span))
-        self._refused.append(Refusal(status, span, text[span[0] : span[1]], message, True))
+    def _decision(self, source: Source) -> None:
+        text, span = self._asked.text, (source.start, source.end)
+        message = self._asked.messages.say("decision", mention=_quoted(text, *span))
+        self._refused.append(Refusal("out_of_coverage", span, text[source.start : source.end], message, True))
 
 
 def _identifiers(identity: Identity) -> list[str]:

@@ -19,7 +19,7 @@ from legalrag_engine.law.readers.clml_metadata import identifier_in
 from legalrag_engine.law.readers.dates import iso_date
 from legalrag_engine.law.readers.identity import ITALIAN_CONSTITUTION, identify
 from legalrag_engine.law.readers.markup import Element, Flow, Role, attribute, name
-from legalrag_engine.law.readers.segmenter import to_provisions
+from legalrag_engine.law.readers.provisions import to_provisions
 from legalrag_engine.law.readers.series import Segment, assign_keys
 
 _ROLES: dict[str, Role] = {

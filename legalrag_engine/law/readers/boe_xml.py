@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from legalrag_engine.characters import clean
 from legalrag_engine.errors import InputError
 from legalrag_engine.law.model import Edition, Instrument
 from legalrag_engine.law.numbering import fold
@@ -11,7 +12,8 @@ from legalrag_engine.law.readers import boe_notes
 from legalrag_engine.law.readers.dates import iso_date
 from legalrag_engine.law.readers.identity import identify
 from legalrag_engine.law.readers.markup import Element, Flow, Role
-from legalrag_engine.law.readers.segmenter import Line, clean, coverage_of, segment, to_provisions
+from legalrag_engine.law.readers.provisions import coverage_of, to_provisions
+from legalrag_engine.law.readers.segmenter import Line, segment
 from legalrag_engine.law.readers.series import assign_keys
 from legalrag_engine.law.timeline import merge
 

@@ -4,12 +4,12 @@ import re
 
 from msgspec import Struct
 
+from legalrag_engine.characters import clean
 from legalrag_engine.errors import InputError
 from legalrag_engine.law.model import Edition, Instrument, Part, Provision
 from legalrag_engine.law.numbering import canonical_article, canonical_label, canonical_number, schedule
 from legalrag_engine.law.readers.dates import iso_date, stated_date
 from legalrag_engine.law.readers.identity import LANGUAGES, has_ended, identify, italian_urn
-from legalrag_engine.law.readers.segmenter import clean
 
 _ITALIAN = re.compile(r"(\d{4}-\d\d-\d\d);(\w+)")
 _STEP = re.compile(r"(sch|para|pt|ch|s|art|rule|reg)((?:\d|[A-Z]).*)?")

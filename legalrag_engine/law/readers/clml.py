@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from legalrag_engine.characters import clean
 from legalrag_engine.law.model import Coverage, Edition, Provision
 from legalrag_engine.law.numbering import PREAMBLE, UNNUMBERED, annex, canonical_number, schedule
 from legalrag_engine.law.readers import clml_metadata
 from legalrag_engine.law.readers.dates import iso_date
 from legalrag_engine.law.readers.markup import Element, Flow, Role, name
-from legalrag_engine.law.readers.segmenter import clean
 
 _ROLES: dict[str, Role] = {
     **dict.fromkeys(("Text", "Title", "Number", "ListItem", "LongTitle", "Formula", "Reference"), "block"),

@@ -2,12 +2,12 @@
 
 import re
 
+from legalrag_engine.characters import clean
 from legalrag_engine.errors import InputError
 from legalrag_engine.law.model import DateKind, Edition, Instrument
 from legalrag_engine.law.readers.dates import iso_date
 from legalrag_engine.law.readers.identity import identify
 from legalrag_engine.law.readers.markup import Element, attribute
-from legalrag_engine.law.readers.segmenter import clean
 
 _ADDRESS = re.compile(
     r"legislation\.gov\.uk/(?:id/)?(eut/[\w-]+|[a-z]+/(?:\d{4}|[A-Z]\w+/[\d-]+)/\d+[a-z]?)(?:/(.*))?$"

@@ -2,13 +2,14 @@
 
 import re
 
+from legalrag_engine.characters import clean
 from legalrag_engine.errors import InputError
 from legalrag_engine.law.model import Edition
 from legalrag_engine.law.numbering import CLOSING, PREAMBLE, canonical_label
 from legalrag_engine.law.readers import eu
 from legalrag_engine.law.readers.dates import iso_date
 from legalrag_engine.law.readers.markup import Element, Flow, Role, parse_html
-from legalrag_engine.law.readers.segmenter import clean, to_provisions
+from legalrag_engine.law.readers.provisions import to_provisions
 from legalrag_engine.law.readers.series import Segment, preamble
 
 # The Official Journal's classes carry the prefix `oj-` since 2020.

@@ -8,7 +8,7 @@ from legalrag_engine.law.numbering import CLOSING, PREAMBLE, canonical_label
 from legalrag_engine.law.readers import eu
 from legalrag_engine.law.readers.dates import iso_date
 from legalrag_engine.law.readers.markup import Element, Flow, Role
-from legalrag_engine.law.readers.segmenter import says_repealed
+from legalrag_engine.law.readers.provisions import says_repealed
 from legalrag_engine.law.timeline import days_after
 
 _ROLES: dict[str, Role] = {

@@ -4,8 +4,8 @@ import re
 
 import yaml
 
+from legalrag_engine.characters import clean
 from legalrag_engine.errors import InputError
-from legalrag_engine.law.readers.segmenter import clean
 from legalrag_engine.rows import field_name
 
 MAX_CHARACTERS = 1 << 20

@@ -7,13 +7,14 @@ from itertools import pairwise
 from msgspec import Struct
 from msgspec.structs import replace
 
+from legalrag_engine.characters import clean
 from legalrag_engine.errors import InputError
 from legalrag_engine.law.model import Edition, Instrument, Provision
 from legalrag_engine.law.numbering import canonical_article, fold
 from legalrag_engine.law.readers.catalogue import CatalogueRow, to_edition
 from legalrag_engine.law.readers.dates import stated_date
 from legalrag_engine.law.readers.identity import LANGUAGES, identify
-from legalrag_engine.law.readers.segmenter import clean, coverage_of, to_provisions
+from legalrag_engine.law.readers.provisions import coverage_of, to_provisions
 from legalrag_engine.law.readers.series import Segment
 from legalrag_engine.rows import fields_of, to_row
 

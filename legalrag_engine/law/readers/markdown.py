@@ -6,11 +6,13 @@ from pathlib import PurePath
 
 from msgspec.structs import replace
 
+from legalrag_engine.characters import clean
 from legalrag_engine.law.model import Edition, Instrument, Provision
 from legalrag_engine.law.readers import boe_notes
 from legalrag_engine.law.readers.dates import iso_date
 from legalrag_engine.law.readers.identity import LANGUAGES, has_ended, identify
-from legalrag_engine.law.readers.segmenter import Line, clean, segment, to_provisions
+from legalrag_engine.law.readers.provisions import to_provisions
+from legalrag_engine.law.readers.segmenter import Line, segment
 from legalrag_engine.law.readers.series import assign_keys
 
 _VERSION_NAME = re.compile(r"(\d+)_\d{4}-\d\d-\d\d")

@@ -6,10 +6,10 @@ from typing import Literal, TypeAlias
 
 from lxml import etree
 
+from legalrag_engine.characters import clean
 from legalrag_engine.errors import InputError
 from legalrag_engine.law.model import Part
 from legalrag_engine.law.numbering import canonical_label
-from legalrag_engine.law.readers.segmenter import clean
 
 Element: TypeAlias = etree._Element
 # marker: a number that stays on the line of the text after it. quote: a block of another law's text.

@@ -4,10 +4,11 @@ import re
 
 from msgspec.structs import replace
 
+from legalrag_engine.characters import clean
 from legalrag_engine.law.model import Instrument, Provision
 from legalrag_engine.law.readers.dates import first_written_date
 from legalrag_engine.law.readers.identity import italian_urn
-from legalrag_engine.law.readers.segmenter import clean, to_provisions
+from legalrag_engine.law.readers.provisions import to_provisions
 from legalrag_engine.law.readers.series import Segment
 
 ARTICLE = re.compile(r"Art\. ?(\d+(?:[/.]\d+)?(?:[- ][a-z]{3,}){,2}(?:\.\d+)?) ?\.?")

@@ -4,13 +4,13 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
+from legalrag_engine.characters import clean
 from legalrag_engine.law.model import Edition, Instrument
 from legalrag_engine.law.number_words import roman_value
 from legalrag_engine.law.numbering import CLOSING, PRELEGGI, canonical_number
 from legalrag_engine.law.readers import headings, normattiva
 from legalrag_engine.law.readers.dates import first_written_date, iso_date
 from legalrag_engine.law.readers.identity import identify, italian_urn
-from legalrag_engine.law.readers.segmenter import clean
 from legalrag_engine.law.readers.series import Segment, assign_keys, preamble
 
 _HEADER = re.compile(

@@ -6,13 +6,15 @@ from pathlib import PurePath
 
 from msgspec.structs import replace
 
+from legalrag_engine.characters import clean
 from legalrag_engine.errors import InputError
 from legalrag_engine.law.model import DateKind, Edition, Instrument
 from legalrag_engine.law.numbering import PREAMBLE
 from legalrag_engine.law.readers import headings
 from legalrag_engine.law.readers.dates import stated_date
 from legalrag_engine.law.readers.identity import has_ended, identify
-from legalrag_engine.law.readers.segmenter import Line, clean, coverage_of, segment, to_provisions
+from legalrag_engine.law.readers.provisions import coverage_of, to_provisions
+from legalrag_engine.law.readers.segmenter import Line, segment
 from legalrag_engine.law.readers.series import Segment, assign_keys
 
 _COMMON_WORDS = {

@@ -5,12 +5,11 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from legalrag_engine.characters import plain
-from legalrag_engine.law.model import Coverage, Provision
 from legalrag_engine.law.numbering import CLOSING, UNNUMBERED, disposicion, sort_key
 from legalrag_engine.law.readers import headings
 from legalrag_engine.law.readers.headings import Heading
-from legalrag_engine.law.readers.outline import outline, quotation_end
+from legalrag_engine.law.readers.outline import quotation_end
+from legalrag_engine.law.readers.provisions import says_repealed
 from legalrag_engine.law.readers.series import Segment, preamble
 
 MAX_QUOTED = 600  # paragraphs
@@ -18,11 +17,6 @@ _SIGNATURE_LINE = 300
 _MAY_OPEN = re.compile(
     r"(?i)art|dis|an[enh]|all|sch|lib|liv|boo|par|t[ií]t|ca?[hp]|se[cz]|sub|sous|§|[pdml][aoi]|baq|il"
 )
-_REPEALED = re.compile(
-    r"(?i)\W*(?:art[ií]c[uo]l[oe]s? )?(?:derogad|suprimid|anulad|sin contenido|sin efecto"
-    r"|abrog|soppress|repealed|revoked|deleted)\w*\W*$"
-)
-_NOTE = re.compile(r"(?:\(\d+\) |\W)*(?:T[eé]ngase en cuenta|Redacción anterior|Nota del editor)")
 
 
 class Line(NamedTuple):
@@ -31,50 +25,11 @@ class Line(NamedTuple):
     role: Literal["text", "provision", "division", "note", "maybe"] = "text"
 
 
-def clean(text: str) -> str:
-    """One spelling for the same characters, and single plain spaces."""
-    return " ".join(plain(text).split())
-
-
 def segment(lines: Sequence[Line]) -> list[Segment]:
     cutter = _Cutter(lines)
     for index in range(len(lines)):
         cutter.take(index)
     return [s for s in cutter.segments if s.kind != "loose" or s.paragraphs or s.title or s.notes]
-
-
-def to_provisions(
-    instrument: str, segments: list[Segment], *, count_unmarked: bool = False
-) -> list[Provision]:
-    provisions = []
-    for item in segments:
-        notes = [] if item.kind == "loose" else [p for p in item.paragraphs if _NOTE.match(p)]
-        body = [p for p in item.paragraphs if not _NOTE.match(p)] if notes else item.paragraphs
-        text, parts = outline(body, count_unmarked=count_unmarked and item.kind != "loose")
-        provisions += [
-            Provision(
-                instrument,
-                key,
-                text or None,
-                item.title.rstrip(".") or None,
-                parts,
-                state="repealed" if says_repealed(text or item.title) else "in_force",
-                division=item.division,
-                notes="\n".join(notes + item.notes) or None,
-            )
-            for key in item.keys
-        ]
-    return provisions
-
-
-def coverage_of(provisions: Sequence[Provision]) -> Coverage:
-    """Numbering with large gaps shows an excerpt, in which a missing article proves nothing."""
-    numbers = {int(p.article) for p in provisions if p.article.isdecimal()}
-    return "fragment" if numbers and len(numbers) < max(numbers) / 2 else "text"
-
-
-def says_repealed(text: str) -> bool:
-    return _REPEALED.match(text) is not None
 
 
 class _Cutter:
