@@ -22,6 +22,7 @@ import scripted
 from answer_arms.on_stock import Stock
 from answer_arms.ours import verified
 from answer_arms.task import Outcome, Task
+from answer_plot import draw
 from rollback import SMALL_MODEL
 from stock import stock_engine
 
@@ -166,8 +167,6 @@ def main() -> None:
     with stock_engine({**keywords, **args.stock, "model_path": args.model_path}) as engine:
         rows = engine.loop.run_until_complete(run(engine, keywords, questions, args))
     if args.plot:
-        from answer_plot import draw
-
         draw(rows, args.plot)
     if args.json:
         print(json.dumps(rows, indent=1))
