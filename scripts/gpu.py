@@ -36,7 +36,16 @@ ENVIRONMENT = {
     "SGLANG_SKIP_SGL_KERNEL_VERSION_CHECK": "1",
     "SGLANG_UNIFIED_RADIX_TREE_CORE_BACKEND": "python",
 }
-BENCH_SETTINGS = {"load_format": "dummy", "attention_backend": "triton", "sampling_backend": "pytorch"}
+BENCH_SETTINGS = {
+    "load_format": "dummy",
+    "attention_backend": "triton",
+    "sampling_backend": "pytorch",
+    "cuda_graph_max_bs_decode": 256,
+    "cuda_graph_max_bs_prefill": 1024,
+    # Two engines share the GPU. Each gets a pool of 18 GiB.
+    "max_total_tokens": 150_000,
+    "mem_fraction_static": 0.9,
+}
 
 
 def bundle() -> None:
