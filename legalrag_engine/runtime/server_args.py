@@ -44,6 +44,9 @@ def prepare_environment(device: str | None, folder: Path) -> str:
     device = device or ("cuda" if torch.cuda.is_available() else "cpu")
     if device == "cpu":
         os.environ["SGLANG_PLATFORM"] = CPU_PLATFORM
+        # oneDNN keeps 0.6 MB for each size of batch and layer, and by default 1,024 of them.
+        for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+            os.environ.setdefault(cache, "256")
     elif not torch.cuda.is_available():
         raise EngineError(f"there is no {device} device here: use --device cpu")
     return device
