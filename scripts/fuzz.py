@@ -20,6 +20,7 @@ ROOT = Path(__file__).resolve().parents[1]
 WORK = ROOT / "build" / "fuzz"
 NATIVE = WORK / "_native.so"
 TARGETS = ("scanner", "quotes", "lexer", "router", "statutes", "archives", "rows", "html", "word", "pdf")
+FOLDERS = ("bindings", "quotes", "routing", "scanner")  # the C++ that reads text
 FLAGS = "-std=c++20 -O1 -g1 -fPIC -D_GLIBCXX_ASSERTIONS -fsanitize=address,fuzzer-no-link,undefined"
 TOKEN = re.compile(rb'<[^<>"]*>|\w+|\s+|.', re.DOTALL)
 AWKWARD = ["", "0", "-1", "9" * 5000, "²", "١", "\n", " ", "\0", "((", "«", "9999-12-31", "0001-01-01", "."]
@@ -32,7 +33,8 @@ def build(compiler: str) -> None:
         f"-I{path}" for path in (ROOT / "csrc", pybind11.get_include(), sysconfig.get_path("include"))
     ]
     headers = max(path.stat().st_mtime for path in ROOT.glob("csrc/**/*.h"))
-    objects = {WORK / f"{path.parent.name}-{path.stem}.o": path for path in ROOT.glob("csrc/**/*.cpp")}
+    sources = [path for folder in FOLDERS for path in ROOT.glob(f"csrc/{folder}/*.cpp")]
+    objects = {WORK / f"{path.parent.name}-{path.stem}.o": path for path in sources}
     for built, source in objects.items():
         if not built.exists() or built.stat().st_mtime < max(headers, source.stat().st_mtime):
             options = [*FLAGS.split(), "-fsanitize-trap=undefined", *includes]

@@ -42,7 +42,7 @@ def read(content: bytes, notify: Callable[[str], object]) -> str:
                 margins += map(_wording, root.iter("{*}p"))
     page = _converted(parts)
     missing = Counter(_wording(by_kind["document"])) - Counter("".join(page.itertext()))
-    left_out["letters and digits inside equations or drawings were not read"] += sum(
+    left_out["letters and digits in equations, drawings or covered cells were not read"] += sum(
         count for character, count in missing.items() if character.isalnum()
     )
     for notice, count in (+left_out).items():

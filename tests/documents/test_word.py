@@ -118,7 +118,7 @@ def test_notes_fields_boxes_and_running_heads_are_kept(read, notices):
 
 def test_an_equation_is_not_lost_in_silence(read, notices):
     read(".docx", docx(paragraph(run("Rent: ") + "<m:oMath><m:r><m:t>R=12x</m:t></m:r></m:oMath>")))
-    assert notices == ["letters and digits inside equations or drawings were not read (4)"]
+    assert notices == ["letters and digits in equations, drawings or covered cells were not read (4)"]
 
 
 def test_no_external_entity_is_resolved(read, tmp_path):

@@ -26,6 +26,7 @@ _COMMON_WORDS = {
 }
 _MARKER = re.compile(r"\(?\w{1,4}[.)ºª°]|[-–—•|]")
 _BRACKETED = re.compile(r"\(([^()]{4,200})\)\.?")
+_MAY_OPEN = re.compile(r"(?i)art|sec|dis|§")  # spares most lines the parse
 _WRAPPED = 50  # a shorter line was not broken for want of room
 _LONGEST_HEADING = 200
 
@@ -70,7 +71,7 @@ def read(path: PurePath, header: dict[str, str], body: str) -> Edition:
 
 
 def _opens_provision(text: str) -> bool:
-    heading = headings.parse_heading(text)
+    heading = headings.parse_heading(text) if _MAY_OPEN.match(text) else None
     return heading is not None and heading.kind in ("article", "closing") and not heading.title[:1].islower()
 
 
