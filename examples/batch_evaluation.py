@@ -5,6 +5,8 @@ python examples/batch_evaluation.py
 Four questions show the method and prove nothing. docs/live.md has a real evaluation.
 """
 
+from collections import Counter
+
 from legalrag_engine import Engine
 from legalrag_engine.sample import sample_corpus
 
@@ -21,17 +23,19 @@ ARMS = {
 }
 
 
-def states(answer, fact):
-    """A fallback quotation holds the fact too, but it is not the model's answer."""
-    return any(fact in sentence.text for sentence in answer.sentences if sentence.status != "quoted")
+def outcome(answer, fact):
+    # A fallback quotation may hold the fact too, but it is not the model's answer.
+    if any(fact in sentence.text for sentence in answer.sentences if sentence.status != "quoted"):
+        return "right"
+    return "withheld" if answer.human_intervention_required else "missed"
 
 
 if __name__ == "__main__":
-    print(f"{'arm':<12}{'states the fact':>16}{'rollbacks':>11}{'for review':>12}")
+    row = "{:<12}{:>7}{:>10}{:>8}{:>11}".format
+    print(row("arm", "right", "withheld", "missed", "rollbacks"))
     with sample_corpus() as corpus, Engine(corpus=corpus, max_tokens=60) as engine:
         for arm, options in ARMS.items():
             answers = engine.ask_many(list(EXPECTED), **options)
-            right = sum(map(states, answers, EXPECTED.values()))
+            counts = Counter(map(outcome, answers, EXPECTED.values()))
             rollbacks = sum(answer.rollbacks for answer in answers)
-            for_review = sum(answer.human_intervention_required for answer in answers)
-            print(f"{arm:<12}{f'{right} of {len(answers)}':>16}{rollbacks:>11}{for_review:>12}")
+            print(row(arm, counts["right"], counts["withheld"], counts["missed"], rollbacks))

@@ -58,20 +58,21 @@ function treeView(id, attempts, sources) {
 
 function attemptView(attempt, sources) {
   const words = element("span", { className: "words", dir: "auto" }, attempt.text ?? "(text not stored)");
+  const discarded = attempt.discarded_tokens > 0 && `, ${attempt.discarded_tokens} tokens discarded`;
   const facts = [
-    ACTIONS[attempt.action],
-    attempt.discarded_tokens && `${attempt.discarded_tokens} tokens`,
-    attempt.judge_ms && `judge ${Math.round(attempt.judge_ms)} ms`,
-    attempt.rollback_ms && `rollback ${Math.round(attempt.rollback_ms)} ms`,
+    attempt.judge_ms && `Judged in ${Math.round(attempt.judge_ms)} ms.`,
+    attempt.rollback_ms && `Writing again after ${Math.round(attempt.rollback_ms)} ms.`,
+    attempt.correction && `The model then read:\n${attempt.correction}`,
   ];
-  const correction =
-    attempt.correction &&
-    element("details", {}, element("summary", {}, "Correction"), element("p", { dir: "auto" }, attempt.correction));
   return element(
     "div",
     { className: `attempt ${attempt.action}` },
     selectable(words, () => showEvidence(attempt, sources)),
-    element("p", { className: "hint" }, badge(attempt), " ", facts.filter(Boolean).join(" · ")),
-    correction,
+    element(
+      "details",
+      {},
+      element("summary", {}, badge(attempt), " ", ACTIONS[attempt.action], discarded),
+      element("p", { dir: "auto" }, facts.filter(Boolean).join(" ")),
+    ),
   );
 }
