@@ -70,8 +70,7 @@ def _observe_label(seen: Observations, pair: Pair, label: Label) -> None:
         return
     route = pair.ours.answer.route or Binding("no_citation")
     if label.collision:
-        statuses = {route.status, *(refusal.status for refusal in route.refused)}
-        seen.collision_missed.append("ambiguous" not in statuses)
+        seen.collision_missed.append(not pair.ours.answer.asked_user)
     # Questions that cite nothing and bind nothing would pad the accuracy.
     if label.citations is not None and (label.citations or route.citations):
         seen.bound_rightly.append(_keys(label.citations) == _keys(route.citations))

@@ -23,16 +23,11 @@ class Provision(Struct, frozen=True):
     article: str | None = None
 
 
-class Refusal(Struct):
-    status: str
-
-
 class Binding(Struct):
     """The part of a Route that holds none of the user's words."""
 
     status: str
     citations: list[Provision] = []
-    refused: list[Refusal] = []
 
 
 class Usage(Struct):
@@ -48,6 +43,7 @@ class Outcome(Struct):
     rollbacks: int = 0
     human_intervention_required: bool = False
     usage: Usage | None = None
+    asked_user: bool = False  # an ambiguous route is not enough: with documents, nothing is asked
 
 
 class Reply(Struct, kw_only=True):

@@ -89,12 +89,12 @@ def test_text_stays_text_and_offsets_count_code_points(opened):
     text = f"🚢🚢🚢 Children 👨‍👩‍👧 travel free.\n\n{passage}\n\nBicycles 🚲 are carried."
     opened.get_by_text("Answer from your own text").click()
     opened.get_by_label("Your own text").fill(text)
-    question = f"When must a claim for a refund be made? {MARKUP}"
+    question = f"When must a claim for a refund be made under section 4? {MARKUP}"
     ask(opened, question).locator(".sentence").last.click()
     assert opened.locator("#evidence mark").all_text_contents() == [passage]
     assert opened.locator(".statute").text_content() == text
     assert opened.locator(".question").text_content() == question
-    expect(opened.locator("main img, main b, aside img, aside b")).to_have_count(0)
+    expect(opened.locator(".choices, main img, main b, aside img, aside b")).to_have_count(0)
 
 
 def test_overlapping_passages_and_a_link_that_is_no_address(opened):

@@ -39,6 +39,7 @@ class Traffic:
     def _pair(self, number):
         route = Binding("ambiguous") if number % 2 else Binding("bound", CITED)
         answer = Outcome(f"answer {number}", route, usage=Usage(0 if number % 2 else 500))
+        answer.asked_user = route.status == "ambiguous"
         return Pair(
             format=1,
             id=str(number),
@@ -106,7 +107,7 @@ def test_two_bursts_a_week_apart_are_not_a_week_observed(traffic):
 
 
 def test_one_missed_collision_fails_however_few_the_labels(traffic):
-    traffic.pairs[1].ours.answer.route = Binding("bound", CITED)
+    traffic.pairs[1].ours.answer.asked_user = False
     assert traffic.not_passed() == {"missed_collisions": "failed"}
     assert traffic.not_passed(max_missed_collisions=1) == {}
     assert traffic.not_passed(min_labels=5000)["missed_collisions"] == "failed"

@@ -37,6 +37,7 @@ def test_from_mirroring_to_the_gates(server, proxy, tmp_path, capsys):
     ]
     assert "three months" in bound.ours.text  # the tiny model's nonsense is cut, and the statute quoted
     assert ambiguous.ours.text.startswith("Which instrument")
+    assert "section 4" not in repr(ambiguous.ours.answer)
 
     gates = ["gates", proxy.log_dir, "--audit-dir", server.audit_dir]
     _, rows = printed(capsys, *gates, "--sheet", 10)
@@ -77,9 +78,10 @@ def test_moving_over_and_back(server, proxy):
     assert {pair.mode for pair in proxy.new_pairs(2)} == {"moved"}
     assert find_record(server.audit_dir, whole.legalrag["id"]).outcome == "answered"
 
-    reply = proxy.ask("Who rows?", documents=[{"id": "rules", "text": "The mate rows."}])
+    reply = proxy.ask("Who rows under section 4?", documents=[{"id": "rules", "text": "The mate rows."}])
     assert [source["id"] for source in reply.json()["legalrag"]["sources"]] == ["rules"]
-    proxy.new_pairs(1)
+    answer = proxy.new_pairs(1)[0].ours.answer
+    assert (answer.route.status, answer.asked_user) == ("ambiguous", False)
 
     # Our server refuses what it cannot verify, so production answers.
     assert proxy.ask(BOUND, logit_bias={"1": 5}).content == WHOLE

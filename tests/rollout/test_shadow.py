@@ -253,6 +253,15 @@ def test_production_takes_over_a_stream_that_ours_breaks_off(proxy, ours, end):
     assert proxy.new_pairs(1)[0].mode == "fell_back"
 
 
+def test_production_answers_if_ours_has_nothing_to_answer_from(proxy, ours):
+    proxy.move(1)
+    refusal = completion("No sources.", **SIGNED, legalrag={"id": "1", "route": None, "usage": {}})
+    ours.respond = lambda _: (200, [], [refusal])
+    assert proxy.ask(documents=None, chat_template_kwargs={"documents": []}).content == WHOLE
+    assert proxy.new_pairs(1)[0].ours.error == "no_sources"
+    assert json.loads(ours.calls[0].body)["chat_template_kwargs"] == {"documents": []}
+
+
 def test_a_client_that_leaves_is_no_failure_of_ours(proxy, ours, held):
     def parts():
         yield OUR_FIRST

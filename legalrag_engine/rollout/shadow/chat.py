@@ -27,7 +27,7 @@ class Chat:
     def body_for_ours(self) -> bytes:
         """Only the fields that our server reads: a provider's own can hold credentials."""
         known = ChatRequest.__struct_encode_fields__
-        body = {name: value for name, value in self.fields.items() if name in known}
+        body = {name: value for name, value in self.fields.items() if name in known and value is not None}
         # Our server reads these in either place, and sglang-router passes on only the inner one.
         if extensions := {name: body.pop(name) for name in Extensions.__struct_fields__ if name in body}:
             inner = body.get("chat_template_kwargs")

@@ -9,7 +9,7 @@ import msgspec
 from aiohttp import StreamReader
 from msgspec import Struct
 
-from legalrag_engine.rollout.pairs import Outcome, Reply, Usage
+from legalrag_engine.rollout.pairs import Binding, Outcome, Reply, Usage
 
 MAX_KEPT_BYTES = 64 << 20
 EVENT_STREAM = "text/event-stream"
@@ -26,6 +26,24 @@ class _Choice(Struct):
     finish_reason: str | None = None
 
 
+class _Refusal(Struct):
+    status: str
+    message: str
+
+
+class _Route(Binding):
+    refused: tuple[_Refusal, ...] = ()
+
+
+class _Answer(Outcome):
+    route: _Route | None = None
+
+    def outcome(self, text: str) -> Outcome:
+        refused = self.route.refused if self.route else ()
+        asked = any(refusal.status == "ambiguous" and refusal.message in text for refusal in refused)
+        return msgspec.convert(msgspec.to_builtins(self) | {"asked_user": asked}, Outcome)
+
+
 class Completion(Struct):
     """A whole reply, or one chunk."""
 
@@ -33,7 +51,7 @@ class Completion(Struct):
     choices: list[_Choice] | None = None
     usage: Usage | None = None
     error: Any = None
-    legalrag: Outcome | None = None
+    legalrag: _Answer | None = None
 
 
 def payload_of(line: bytes) -> bytes | None:
@@ -83,12 +101,12 @@ class Recording:
         except (msgspec.DecodeError, httpx.DecodingError, UnicodeDecodeError, RecursionError):
             reply.error = self.error or "unreadable"
             return reply
-        for part in parts:
-            reply.id, reply.usage = part.id or reply.id, part.usage or reply.usage
-            reply.answer = reply.answer or part.legalrag
         choices = [choice for part in parts for choice in part.choices or () if choice.index == 0]
         messages = (choice.message or choice.delta for choice in choices)
         reply.text = "".join(message.content or "" for message in messages if message)
+        for part in parts:
+            reply.id, reply.usage = part.id or reply.id, part.usage or reply.usage
+            reply.answer = part.legalrag.outcome(reply.text) if part.legalrag else reply.answer
         if any(part.error for part in parts):
             reply.error = "error_event"
         elif not any(choice.finish_reason or choice.message for choice in choices):

@@ -75,4 +75,7 @@ def _checked(payload: bytes) -> bytes:
         raise _FailedError("error_event")
     if part.system_fingerprint != FINGERPRINT:
         raise _FailedError("not_a_legalrag_server")
+    # With no corpus and no documents our server can only say so, whatever the question.
+    if (answer := part.legalrag) and not answer.route and answer.usage and not answer.usage.prompt_tokens:
+        raise _FailedError("no_sources")
     return payload

@@ -47,7 +47,8 @@ export class Reply {
     // The buttons stand in for the list that a plain client shows.
     const list = `\n${lines.join("\n")}`;
     const asking = this.#pieces.find((piece) => piece.textContent.includes(list));
-    if (asking) asking.textContent = asking.textContent.split(list).join("");
+    if (!asking) return; // with the user's own text, a bare "section 4" means that text
+    asking.textContent = asking.textContent.split(list).join("");
     // The router is given the number, since two instruments can share a name.
     const buttons = candidates.map(({ label }, index) =>
       element("button", { type: "button", onclick: () => onChoose(`${index + 1}`, label) }, lines[index]),
