@@ -113,7 +113,9 @@ def _bare_record(facts: Facts, setup: Setup) -> Record:
 
 
 def _censor(facts: Facts, setup: Setup) -> Censor:
-    turns = [facts.question or "", facts.route.question if facts.route else "", *facts.earlier_turns]
+    # An earlier "no" must not take that word out of the answer.
+    earlier = (turn for turn in facts.earlier_turns if len(turn.split(None, 1)) > 1)
+    turns = [facts.question or "", facts.route.question if facts.route else "", *earlier]
     return Censor(setup.text_policy, turns, facts.route, facts.sources)
 
 
