@@ -14,7 +14,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from soaking.findings import count_faults
+from soaking.findings import count_faults, departures
 from soaking.server import AT_ONCE, Server, running, survivors
 from soaking.traffic import Call, send
 
@@ -60,7 +60,11 @@ class Soak:
         await asyncio.gather(*(client() for _ in range(CLIENTS)))
         leaked = await self.leaked(server)
         records = self.records()
-        faults = count_faults(calls, self.alone, records)
+        faults = count_faults(calls, records)
+        left_at = departures(calls, self.alone, records)
+        faults["answers_unlike_the_idle_servers"] = left_at.total()
+        for (question, sentence), times in left_at.items():
+            print(f"{times} answers to question {question} differ at {sentence!r}", file=sys.stderr)
         reasons = Counter(step.reason for record in records for step in record.sentence_audit_trail)
         retractions = (self.folder / "server.log").read_text().count("Retract")
         self.report(

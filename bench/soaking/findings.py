@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import takewhile, zip_longest
 
 from legalrag_engine.audit import Record
 from soaking.judge import PASS_BELOW, score
 from soaking.traffic import Call
 
 
-def count_faults(calls: Sequence[Call], alone: Sequence[Call], records: Sequence[Record]) -> dict[str, int]:
+def count_faults(calls: Sequence[Call], records: Sequence[Record]) -> dict[str, int]:
     """Each count should be zero."""
     by_session = {record.session_id: record for record in records}
     sessions = Counter(record.session_id for record in records if record.session_id)
@@ -21,9 +21,6 @@ def count_faults(calls: Sequence[Call], alone: Sequence[Call], records: Sequence
         "requests_without_one_record": abs(unmatched - nameless) + sessions.total() - len(sessions),
         "unverified_sentences": sum(_unverified(call, record) for call, record in pairs),
         "text_not_in_its_record": sum(not _was_recorded(call, record) for call, record in pairs),
-        "answers_unlike_the_idle_servers": sum(
-            not _agrees(record, by_session[alone[call.question].session]) for call, record in pairs
-        ),
         "unanswered": sum(not (call.hang_up or call.answer or call.status in (429, 503)) for call in calls),
     }
 
@@ -43,9 +40,20 @@ def _was_recorded(call: Call, record: Record) -> bool:
     return (record.answer_text or "").startswith(call.text)
 
 
-def _agrees(record: Record, alone: Record) -> bool:
-    """Decoding is greedy, so until a judge fails each attempt is the same. Another's KV would change it."""
-    judged = [step.text for step in takewhile(lambda step: step.verdict, record.sentence_audit_trail)]
-    expected = [step.text for step in alone.sentence_audit_trail]
-    undisturbed = record.outcome == "answered" and len(judged) == len(record.sentence_audit_trail)
-    return judged == (expected if undisturbed else expected[: len(judged)])
+def departures(
+    calls: Sequence[Call], alone: Sequence[Call], records: Sequence[Record]
+) -> Counter[tuple[int, str]]:
+    """How often an answer first left the idle server's at each (question, sentence of the idle answer).
+
+    Decoding is greedy, so until a judge fails each attempt is the same. Another's KV would change it.
+    """
+    trails = {record.session_id: record.sentence_audit_trail for record in records}
+    found: Counter[tuple[int, str]] = Counter()
+    for call in calls:
+        trail = trails.get(call.session, [])
+        judged = [step.text for step in takewhile(lambda step: step.verdict, trail)]
+        expected = [step.text for step in trails[alone[call.question].session]]
+        undisturbed = call.answer and len(judged) == len(trail)
+        pairs = zip_longest(judged, expected if undisturbed else expected[: len(judged)], fillvalue="")
+        found.update([(call.question, theirs) for ours, theirs in pairs if ours != theirs][:1])
+    return found
