@@ -12,7 +12,7 @@ from typing import Any, Self, TypeVar
 from anyio.from_thread import start_blocking_portal
 
 from legalrag_engine.answering.query import DocumentLike, Query, Turn, checked_documents, make_query
-from legalrag_engine.decoding.messages import Inspect, PoolState
+from legalrag_engine.decoding.messages import PoolState
 from legalrag_engine.errors import EngineError, InputError
 from legalrag_engine.results.answer import Answer, Piece
 from legalrag_engine.runtime.assembly import open_pipeline
@@ -119,7 +119,7 @@ class Engine:
 
     def pool_state(self) -> PoolState:
         """The KV pool's slots: free, cached and locked."""
-        state: PoolState = _wait(self._start(self._pipeline.model.channel.ask, Inspect, PoolState))
+        state: PoolState = _wait(self._start(self._pipeline.model.channel.pool_state))
         return state
 
     def _query(

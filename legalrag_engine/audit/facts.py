@@ -65,6 +65,7 @@ def make_record(facts: Facts, setup: Setup) -> Record:
         quoted = (sentence for sentence in answer.sentences if sentence.status == "quoted")
         first = sum(step.action != "cut" for step in steps)
         steps += [trail.sentence(index, sentence, "quoted") for index, sentence in enumerate(quoted, first)]
+    question = route.question if route else facts.question  # after "2", the one that was answered
     usage = answer.usage if answer else Usage()
     # Any other error's message can quote the request.
     error_text = censor.masked if isinstance(error, EngineError | ContextLengthError) else censor.private
@@ -73,8 +74,8 @@ def make_record(facts: Facts, setup: Setup) -> Record:
         error=type(error).__name__ if error else None,
         error_text=error_text(str(error) or None) if error else None,
         session_id=facts.session_id and facts.session_id.encode(errors="replace").decode(),
-        query_hash=setup.key.hash_question(facts.question) if facts.question else None,
-        query_text=censor.private(facts.question),
+        query_hash=setup.key.hash_question(question) if question else None,
+        query_text=censor.private(question),
         generation_model=facts.generation_model,
         auditor_model="+".join(facts.judge_models) or facts.judge,
         judge=facts.judge,

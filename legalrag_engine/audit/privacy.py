@@ -13,7 +13,9 @@ TextPolicy = Literal["none", "answers", "all"]
 
 MASK = "[question]"
 RUN = 5  # so many words in a row, shared with the user's, are an echo and no coincidence
+SHORT = 2  # and so few are one only where they stand alone
 
+_CLOSE = re.compile(r"\s*(?:[.?!\"”»]|$)")
 _QUOTED = re.compile(r"[“«](.+?)[”»]", re.DOTALL)
 _WORD = re.compile(r"[^\W_]+")
 
@@ -37,7 +39,7 @@ class Censor:
         text = _encodable(text)
         composed = unicodedata.normalize("NFC", text)
         found = list(_WORD.finditer(composed))
-        hidden = set(self._echoes([word[0].casefold() for word in found]))
+        hidden = set(self._echoes(composed, found))
         if not hidden:
             return text
         kept, at = [], 0
@@ -47,13 +49,16 @@ class Censor:
             at = found[index].end()
         return "".join(kept) + composed[at:]
 
-    def _echoes(self, words: list[str]) -> Iterator[int]:
+    def _echoes(self, text: str, found: list[re.Match[str]]) -> Iterator[int]:
+        words = [word[0].casefold() for word in found]
         for start, word in enumerate(words):
             for whole in self._wholes.get(word, ()):
-                if words[start : start + len(whole)] == whole:
-                    yield from range(start, start + len(whole))
-            run = tuple(words[start : start + RUN])
-            if run in self._runs and _spaced(run) not in self._source_words:
+                end = start + len(whole)
+                if words[start:end] == whole and (
+                    len(whole) > SHORT or _stands_alone(text, found, start, end)
+                ):
+                    yield from range(start, end)
+            if (run := tuple(words[start : start + RUN])) in self._runs and run not in self._runs_of_the_law:
                 yield from range(start, start + RUN)
 
     @cached_property
@@ -63,16 +68,20 @@ class Censor:
         unplaced = [r for r in refused if r.names_instrument and not r.instrument and r.status != "ambiguous"]
         unknown = [name for refusal in unplaced for name in _QUOTED.findall(refusal.message)]
         wholes: dict[str, list[list[str]]] = {}
-        for words in map(_words, {*self._turns, *unknown}):
-            # A reply such as "2" or "ferry" must not blot that word out of the law.
+        for words in filter(None, map(_words, {*self._turns, *unknown})):
+            # A reply such as "2" or "the Ferry Act" must not blot those words out of the law.
             if len(words) >= RUN or not ("".join(words).isdigit() or _spaced(words) in self._source_words):
-                wholes.setdefault(words[0] if words else "", []).append(words)
+                wholes.setdefault(words[0], []).append(words)
         return wholes
 
     @cached_property
     def _runs(self) -> set[tuple[str, ...]]:
-        parts = (_words(part) for turn in set(self._turns) for part in self._between_citations(turn))
-        return {run for words in parts for run in zip(*(words[i:] for i in range(RUN)), strict=False)}
+        parts = (part for turn in set(self._turns) for part in self._between_citations(turn))
+        return {run for part in parts for run in _runs_in(_words(part))}
+
+    @cached_property
+    def _runs_of_the_law(self) -> set[tuple[str, ...]]:
+        return self._runs.intersection(_runs_in(self._source_words.split()))
 
     def _between_citations(self, turn: str) -> Iterator[str]:
         """An answer repeats the question's citations, which the record holds anyway."""
@@ -88,6 +97,16 @@ class Censor:
         return "".join(
             _spaced(_words(text)) for source in self._sources for text in (source.name, source.text)
         )
+
+
+def _stands_alone(text: str, found: list[re.Match[str]], start: int, end: int) -> bool:
+    """Whether these words are a sentence or a quotation, and not part of one."""
+    opens = start == 0 or not text[found[start - 1].end() : found[start].start()].isspace()
+    return opens and _CLOSE.match(text, found[end - 1].end()) is not None
+
+
+def _runs_in(words: list[str]) -> Iterator[tuple[str, ...]]:
+    return zip(*(words[first:] for first in range(RUN)), strict=False)
 
 
 def _words(text: str) -> list[str]:

@@ -37,17 +37,26 @@ def mend(path: Path) -> None:
 
 def head_of(folder: Path) -> tuple[Link, bool]:
     """What the next record follows, and whether the files end there."""
-    head = Link()
+    head, damaged = Link(), False
     for path in reversed(layout.segments(folder)):
-        if found := list(lines(path)):
+        found = list(lines(path))
+        while found and not is_whole(found[-1].content):
+            found, damaged = found[:-1], True
+        if found:
             head = found[-1].decode(Link)
             break
+    for name in (layout.CHECKPOINT, layout.KEY):
+        if head.sequence and not (folder / name).exists():  # a new one would vouch for whatever is left
+            raise InputError(
+                f"the audit log in {folder} has lost its {name}: restore it, or use a new folder"
+            )
     signed = read_checkpoint(folder)
+    # Going on from the checkpoint keeps the damage in sight. Going on from the file would sign it away.
     if signed and signed.sequence >= head.sequence and signed.audit_hash != head.audit_hash:
-        # Going on from the checkpoint keeps the damage in sight. Going on from the file would sign it away.
-        logger.warning("%s does not end as its checkpoint says: run `legalrag audit verify`", folder)
-        return Link(signed.sequence, signed.audit_hash), False
-    return head, True
+        head, damaged = Link(signed.sequence, signed.audit_hash), True
+    if damaged:
+        logger.warning("the end of the audit log in %s is damaged: run `legalrag audit verify`", folder)
+    return head, not damaged
 
 
 def unfinished(folder: Path, last_segment: Path | None) -> list[Record]:

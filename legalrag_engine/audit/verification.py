@@ -41,7 +41,7 @@ class _Link(Struct):
 def verify_log(
     folder: layout.Folder, kept: Sequence[Checkpoint] = (), public_key: str | None = None, start: int = 1
 ) -> list[Report]:
-    """One report a chain. `kept` are checkpoints from elsewhere; records before `start` may be gone."""
+    """One report a chain. `kept` are checkpoints from elsewhere; a chain may begin as late as `start`."""
     chains = layout.chains(folder)
     if len(chains) == 1:
         return [verify_chain(chains[0], kept, public_key, start)]
@@ -81,8 +81,8 @@ def _walk(chain: Path, checkpoints: Sequence[Checkpoint], start: int, report: Re
             link = line.decode(_Link)
         except InputError as error:
             return Fault("edited", expected, f"record {expected} cannot be read: {error}")
-        if link.sequence < start and not report.records:
-            continue
+        if not report.records:
+            expected = min(max(link.sequence, 1), start)
         where = f"(query {link.query_id}; {line.place})"
         if not _is_as_written(line):
             return Fault("edited", expected, f"record {expected} was edited {where}")

@@ -1,8 +1,10 @@
 """Check, read, export and erase an audit log. DIR is one chain or a folder of them."""
 
+import re
 import sys
 from argparse import ArgumentParser, Namespace
 from datetime import UTC, datetime, time
+from pathlib import Path
 
 import msgspec
 
@@ -17,6 +19,8 @@ from legalrag_engine.audit.verification import Report, verify_log
 from legalrag_engine.cli.batch import print_json, read_rows
 from legalrag_engine.dates import given_day
 from legalrag_engine.errors import InputError
+
+_ID = re.compile(r"(chatcmpl-)?[0-9a-f]{32}")
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -42,7 +46,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int | None:
-    args.folder = getattr(args, "folder", None) or layout.default_folder()
+    folder = getattr(args, "folder", None)
+    if folder and "ids" in args and _ID.fullmatch(folder) and not Path(folder).exists():
+        args.ids, folder = [folder, *args.ids], None
+    args.folder = folder or layout.default_folder()
     status: int | None = args.action(args)
     return status
 
@@ -90,11 +97,13 @@ def _erase(args: Namespace) -> None:
     """remove the text of records for good; the chain stays whole"""
     if (selection := _selection(args)) == Selection():
         raise InputError("say what to erase: an ID, --session, --question, --since or --before")
-    erased = erase(args.folder, selection)
+    result = erase(args.folder, selection)
     if args.json:
-        print_json({"erased": erased})
+        print_json(result)
     else:
-        print(f"Erased the text of {_records(erased)}.")
+        print(f"Erased the text of {_records(result.erased)}.")
+    if result.unreadable:
+        raise InputError(f"these lines are no records, and keep their text: {'; '.join(result.unreadable)}")
 
 
 def _checkpoint(args: Namespace) -> None:

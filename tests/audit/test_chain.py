@@ -15,9 +15,10 @@ from hypothesis import strategies as st
 
 from legalrag_engine.audit import find_record, read_records
 from legalrag_engine.audit.chain import Chain
-from legalrag_engine.audit.checkpoint import read_checkpoint
+from legalrag_engine.audit.checkpoint import read_checkpoint, write_checkpoint
 from legalrag_engine.audit.erasure import erase
 from legalrag_engine.audit.hashing import seal
+from legalrag_engine.audit.keys import Key
 from legalrag_engine.audit.layout import segments
 from legalrag_engine.audit.record import json_schema
 from legalrag_engine.audit.selection import Selection
@@ -156,7 +157,9 @@ def test_a_checkpoint_kept_elsewhere_reveals_a_cut_that_was_signed_again(folder)
     rewrite(folder, stored_lines(folder)[:1])
     (folder / "checkpoint.json").unlink()
     assert fault_in(folder) == ("checkpoint", None)
-    write_log(folder, [])
+    with pytest.raises(InputError, match=r"has lost its checkpoint\.json"):
+        Chain(folder)
+    write_checkpoint(folder, Key.read(folder), 1, next(read_records(folder)).audit_hash)
     assert fault_in(folder) is None
     assert fault_in(folder, kept) == ("removed", 2)
     write_log(folder, [record() for _ in range(3)])
@@ -170,13 +173,14 @@ def test_a_restart_does_not_sign_away_a_cut_tail(folder):
     assert fault_in(folder) == ("removed", 3)
 
 
-def test_a_restart_does_not_take_a_damaged_record_for_a_torn_one(folder):
+@pytest.mark.parametrize(("end", "problem"), [(b"", "removed"), (b"\n", "edited")])
+def test_a_restart_leaves_a_damaged_last_record_as_it_is(folder, end, problem):
     write_log(folder, [record(), record()])
     (path,) = segments(folder)
-    path.write_bytes(damaged := path.read_bytes()[:-5])
+    path.write_bytes(damaged := path.read_bytes()[:-5] + end)
     for _ in range(2):
         write_log(folder, [record()])
-    assert path.read_bytes() == damaged and fault_in(folder) == ("removed", 2)
+    assert path.read_bytes() == damaged and fault_in(folder) == (problem, 2)
 
 
 def test_a_checkpoint_must_be_signed_and_by_the_right_key(folder):
@@ -203,6 +207,14 @@ def test_the_oldest_files_can_be_retired(folder):
         path.unlink()
     assert fault_in(folder) == ("removed", 1)
     assert fault_in(folder, start=3) is None
+    assert fault_in(folder, start=2) == ("removed", 2)
+
+
+@pytest.mark.parametrize("start", [1, 100])
+def test_no_line_before_the_start_goes_unchecked(folder, start):
+    write_log(folder, [record()])
+    rewrite(folder, [seal(record("Forged."), 0, None).rstrip(), *stored_lines(folder)])
+    assert fault_in(folder, start=start) == ("reordered", 1)
 
 
 def test_reopening_reads_only_the_last_file(folder):
@@ -219,7 +231,7 @@ def test_erasure_leaves_the_text_nowhere_and_the_writer_running(folder):
     secret, other = record("Mrs Quux is insolvent.", session_id="quux"), record()
     chain.note([secret], durable=True)
     chain.commit([secret, other])
-    assert erase(folder, Selection(session="quux")) == 1
+    assert erase(folder, Selection(session="quux")).erased == 1
     assert "quux" not in everything_in(folder).lower()
     chain.commit([record()])
     chain.close()

@@ -99,6 +99,17 @@ def test_ask_grounds_once_and_its_record_can_be_found_and_erased_by_its_question
     assert len(quoted.routing.collision_set) == len(asked_back.routing.collision_set) == 3
 
 
+def test_a_damaged_line_does_not_stop_an_erasure_in_the_default_folder(run, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+    folder = tmp_path / "legalrag" / "audit" / "chain-1"
+    (secret,) = write_log(folder, [record("Mrs Quux.")])
+    (path,) = segments(folder)
+    path.write_text(f"garbled\n{path.read_text()}")
+    status, out, err = run("audit", "erase", secret.query_id)
+    assert (status, out) == (1, "Erased the text of 1 record.\n") and "line 1" in err
+    assert path.read_text().startswith("garbled\n") and "Quux" not in everything_in(folder)
+
+
 def test_bad_input_gets_one_line(run, folder, tmp_path):
     write_log(folder, [record()])
     (empty := tmp_path / "empty").mkdir()

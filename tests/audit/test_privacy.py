@@ -30,6 +30,7 @@ def router():
         ([QUESTION], LAW[0].text, LAW[0].text),
         (["And now?", QUESTION], "You said: my client Zoë Quux was late.", "You said: [question]."),
         (["Quux bankrupt?"], "You ask: Quux bankrupt?", "You ask: [question]?"),
+        (["Nope", "the first"], "Nope, not on the first.", "Nope, not on the first."),
         (["14", "ferry", "?"], LAW[0].text, LAW[0].text),
     ],
 )
@@ -47,6 +48,19 @@ def test_a_citation_is_no_echo_but_a_name_that_the_router_reads_back_is(router):
     answer = "Under section 4 of the Ferry Act, half the fare."
     assert masked("Under section 4 of the Ferry Act, what is my refund?", answer) == answer
     assert "Quux" not in masked("Please explain section 2 of the Quux Divorce Act 1999 to me")
+
+
+def test_a_reply_to_a_clarifying_question_is_kept_under_the_question_that_it_answers(folder, router):
+    question = "What does section 3 say?"
+    with closing(Auditor(folder, "all", router=router)) as auditor:
+        for query, context in ((question, None), ("2", [question])):
+            entry = auditor.entry("route")
+            entry.asked(query)
+            entry.routed(router.route(query, context=context))
+            entry.close()
+    asked, chosen = read_records(folder)
+    assert (chosen.query_hash, chosen.query_text) == (asked.query_hash, question)
+    assert [r.routing.resolution_method for r in (asked, chosen)] == ["asked_user", "user_choice"]
 
 
 def test_a_short_question_cannot_be_guessed_from_the_records(tmp_path):
