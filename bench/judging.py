@@ -108,7 +108,7 @@ async def main(args: argparse.Namespace) -> list[dict]:
         if args.timing:
             return await timing.measure(judges, *sets.values(), quick=args.quick)
         if args.fit:
-            return await shipping.refit(judges, sets)
+            return await shipping.refit(sets)
         return await accuracy(
             args, judges, {t: rows[: QUICK_ROWS if args.quick else args.limit] for t, rows in sets.items()}
         )

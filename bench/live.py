@@ -2,26 +2,34 @@
 
 python bench/live.py answer --corpus DIR --out RUN    the answers, and a sheet to label blind
 python bench/live.py score --out RUN                  once RUN/labels.jsonl is there
+python bench/live.py fit --corpus DIR --out RUN       refit the weights for drafts, on a labelled dev run
 """
 
 import argparse
+import asyncio
 import json
 import random
 import sys
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import msgspec
+from grounded import shipping
+from grounded.planted import planted_rows
+from grounded.sets import digest
 
-from legalrag_engine import Corpus, Engine
+from legalrag_engine import Corpus, Document, Engine
+from legalrag_engine.judging.labelled import LabelledRow
 from legalrag_engine.routing import label
 from legalrag_engine.settings import DEFAULT_MODEL
 
 Row = dict[str, Any]
 
 # Questions per language. The corrections are compared on dev, and the loop is scored on test.
-COUNTS = {"dev": {"en": 16, "es": 7, "it": 7}, "test": {"en": 50, "es": 25, "it": 25}}
+COUNTS = {"dev": {"en": 65, "es": 28, "it": 28}, "test": {"en": 50, "es": 25, "it": 25}}
+DATA = Path(__file__).parent / "data"
 LONGEST_SOURCE = 3600  # characters
 UNANSWERABLE_EVERY = 8  # such a question gets another question's provision
 MAX_TOKENS = 120
@@ -35,7 +43,7 @@ def read(file: Path) -> list[Row]:
 def questions(corpus: Corpus, split: str) -> list[Row]:
     """The search benchmark's questions, each with the provision that answers it."""
     rng, chosen = random.Random(0), []
-    rows = read(Path(__file__).parent / "data" / f"retrieval-{split}.jsonl")
+    rows = read(DATA / f"retrieval-{split}.jsonl") + read(DATA / f"live-{split}.jsonl")
     rng.shuffle(rows)
     for language, count in COUNTS[split].items():
         found = []
@@ -90,26 +98,37 @@ def blind_sheet(rows: list[Row]) -> list[Row]:
     return sheet
 
 
-def score(out: Path) -> list[Row]:
-    """A row of labels is {id, sentences: [right | wrong | no_claim, ...], answers: [bool, ...]}."""
+def labelled(out: Path) -> Iterator[tuple[Row, dict[str, str], bool]]:
+    """Each answer, its sentences' labels, and whether it answers the question.
+
+    A row of labels is {id, sentences: [right | wrong | no_claim, ...], answers: [bool, ...]}.
+    """
     rows = read(out / "answers.jsonl")
     sheet = {item["id"]: item for item in blind_sheet(rows)}
     labels = {row["id"]: row for row in read(out / "labels.jsonl")}
-    totals: dict[tuple[str, str], Counter[str]] = {}
     for row in rows:
         item, marks = sheet[row["id"]], labels[row["id"]]
         texts = list(item["sentences"].values())
-        mark = dict(zip(texts, marks["sentences"], strict=True))
         responsive = dict(zip(item["answers"], marks["answers"], strict=True))
-        judged = [attempt for attempt in row["answer"]["trace"] if attempt["verdict"]]
-        right = [attempt for attempt in judged if mark[attempt["text"]] == "right"]
+        mark = dict(zip(texts, marks["sentences"], strict=True))
+        yield row, mark, responsive.get(tuple(map(texts.index, written(row))), False)
+
+
+def score(out: Path) -> list[Row]:
+    totals: dict[tuple[str, str], Counter[str]] = {}
+    for row, mark, answers in labelled(out):
+        judged = [a for a in row["answer"]["trace"] if a["verdict"] and mark[a["text"]] == "right"]
+        right = [attempt for attempt in judged if attempt["reason"] != "unfinished"]
+        copied = [s["confidence"] == 1 for s in row["answer"]["sentences"] if s["status"] != "quoted"]
         counts = {
             "answers": 1,
             "with_a_wrong_sentence": any(mark[text] == "wrong" for text in written(row)),
-            "that_answer": responsive.get(tuple(map(texts.index, written(row))), False),
+            "that_answer": answers,
+            "that_answer_word_for_word": answers and all(copied),
             "fallback_alone": not written(row),
             "right_sentences_judged": len(right),
             "right_sentences_rejected": sum(attempt["verdict"] == "CONTRADICTION" for attempt in right),
+            "right_fragments_withheld": len(judged) - len(right),
             "rollbacks": row["answer"]["rollbacks"],
         }
         for group in ("all", row["language"] if row["answerable"] else "unanswerable"):
@@ -117,27 +136,53 @@ def score(out: Path) -> list[Row]:
     return [{"arm": arm, "questions": group, **counts} for (arm, group), counts in sorted(totals.items())]
 
 
+def drafts(out: Path) -> list[LabelledRow]:
+    """Every distinct whole sentence that claims something, as the judge met it."""
+    found: dict[tuple[str, str], LabelledRow] = {}
+    for row, mark, _ in labelled(out):
+        if "test" in row["id"]:
+            sys.exit("live.py: nothing is fitted on the test split")
+        trace = row["answer"]["trace"]
+        for number, attempt in enumerate(trace):
+            cut_short = attempt["reason"] == "unfinished" or (
+                attempt is trace[-1] and row["answer"]["finish_reason"] == "length"
+            )
+            if mark[attempt["text"]] != "no_claim" and not cut_short:
+                draft = LabelledRow(
+                    sentence=attempt["text"],
+                    documents=(Document(**row["source"]),),
+                    question=row["question"],
+                    previous=tuple(a["text"] for a in trace[:number] if a["action"] == "released"),
+                    label="supported" if mark[attempt["text"]] == "right" else "unsupported",
+                    group=row["source"]["id"],
+                )
+                found.setdefault((row["id"], attempt["text"]), draft)
+    return list(found.values())
+
+
+def fit(args: argparse.Namespace) -> list[Row]:
+    statutes = sorted(planted_rows(Corpus.open(args.corpus), "dev"), key=digest)
+    return asyncio.run(shipping.refit_for_drafts(drafts(args.out), statutes, args.model_path))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("step", choices=["answer", "score"])
+    parser.add_argument("step", choices=["answer", "score", "fit"])
     parser.add_argument("--out", type=Path, required=True, help="a run resumes from what this folder holds")
     parser.add_argument("--corpus", help="an index of the core test statutes")
     parser.add_argument("--split", choices=COUNTS, default="test")
-    parser.add_argument("--corrections", nargs="+", default=["turn"])
+    parser.add_argument("--corrections", nargs="+", default=["restate"])
     parser.add_argument("--model-path", default=DEFAULT_MODEL)
     parser.add_argument("--engine", type=json.loads, default={}, metavar="JSON", help="more Engine keywords")
     parser.add_argument("--json", action="store_true")
     args = parser.parse_args()
     if args.step == "answer":
-        answer(args)
-    elif args.json:
-        print(json.dumps(score(args.out), indent=1))
-    else:
-        print(
-            *("  ".join(f"{key}={value}" for key, value in row.items()) for row in score(args.out)), sep="\n"
-        )
+        return answer(args)
+    table = fit(args) if args.step == "fit" else score(args.out)
+    lines = ("  ".join(f"{key}={value}" for key, value in row.items()) for row in table)
+    return print(json.dumps(table, indent=1) if args.json else "\n".join(lines))
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ class Options(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """How an answer is verified."""
 
     judge: Any = "default"  # a name, or a Judge
-    correction: Any = "turn"  # a name, or a Correction
+    correction: Any = "restate"  # a name, or a Correction
     max_retries: Count = 3  # of one sentence
     max_rollbacks: Count = 8  # in one answer
     on_exhausted: Literal["quote", "mark", "drop"] = "quote"

@@ -3,11 +3,12 @@
 from collections.abc import Awaitable, Callable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from legalrag_engine.answering.phrases import phrases_in
 from legalrag_engine.answering.prompts import plain
 from legalrag_engine.errors import InputError
-from legalrag_engine.judging.protocol import Claim, Judgement
+from legalrag_engine.judging import Claim, Judgement, answering_passage
 
 
 class Rejection(Struct, frozen=True):
@@ -22,6 +23,7 @@ class UserTurn(Struct, frozen=True):
     """End the reply at the cut, say this as the user, and let the model reply again."""
 
     text: str
+    opening: str = ""  # the first words of that reply, which the reader does not see either
 
 
 class Prefix(Struct, frozen=True):
@@ -32,6 +34,19 @@ class Prefix(Struct, frozen=True):
 
 # Any function or callable object, plain or async. A string stands for a Prefix.
 Correction = Callable[[Rejection], UserTurn | Prefix | str | Awaitable[UserTurn | Prefix | str]]
+
+
+def restate(rejection: Rejection) -> UserTurn:
+    """Open the reply with "The source says:". A model that cannot paraphrase law can still repeat it."""
+    claim = rejection.claim
+    answering = answering_passage(claim.question, claim.sources)
+    if answering is None and not claim.previous:
+        return short(rejection)  # a true passage would pass for an answer
+    if answering and not (claim.previous or rejection.retry or rejection.judgement.reason == "wrong_figure"):
+        rejection = replace(rejection, passage=answering.text)
+    # The passage comes last, or the model goes on to repeat what follows it.
+    opening = phrases_in(rejection.language).passage.format(passage="")
+    return UserTurn(f"{short(rejection).text}\n\n{_passage(rejection)}", opening)
 
 
 def turn(rejection: Rejection) -> UserTurn:
@@ -55,7 +70,7 @@ def _passage(rejection: Rejection) -> str:
     return phrases_in(rejection.language).passage.format(passage=plain(rejection.passage))
 
 
-CORRECTIONS: dict[str, Correction] = {"turn": turn, "short": short, "prefix": prefix}
+CORRECTIONS: dict[str, Correction] = {"restate": restate, "turn": turn, "short": short, "prefix": prefix}
 
 
 def resolve_correction(spec: object) -> Correction:

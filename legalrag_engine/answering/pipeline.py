@@ -114,9 +114,7 @@ class Pipeline:
         verification = Verification(
             self.model, judge, self.judges.escalate, grounding, query.settings, transcript
         )
-        async with aclosing(
-            verification.run(prompt, self.served.prompts.opening(grounding.sources))
-        ) as pieces:
+        async with aclosing(verification.run(prompt)) as pieces:
             async for piece in pieces:
                 yield piece
 

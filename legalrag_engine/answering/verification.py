@@ -1,11 +1,11 @@
 """Generate, judge, and release or rewind: what is done with each verdict."""
 
 import asyncio
+import dataclasses
 import inspect
 import logging
 import time
 from collections.abc import AsyncGenerator, Awaitable, Callable
-from dataclasses import dataclass
 
 from msgspec.structs import replace
 
@@ -30,19 +30,24 @@ logger = logging.getLogger(__name__)
 ROOM_TO_REWRITE = 32  # tokens: a correction that leaves fewer in the context is not worth making
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Finding:
     claim: Claim
     judgement: Judgement | None = None
     reason: str | None = None  # why there is no judgement
     judge_ms: float = 0.0
+    escalated: bool = False
+
+    @property
+    def fault(self) -> str | None:
+        return self.judgement.reason if self.judgement else self.reason
 
     @property
     def passed(self) -> bool:
         return self.judgement is not None and self.judgement.passed
 
 
-@dataclass
+@dataclasses.dataclass
 class Verification:
     model: Model
     judge: ResolvedJudge | None  # None leaves the answer unverified
@@ -61,12 +66,12 @@ class Verification:
         self._corrected = False
         self._owed_gap: str | None = None  # the white space before a sentence that was not shown
 
-    async def run(self, prompt: list[int], source_tokens: list[int]) -> AsyncGenerator[Piece, None]:
+    async def run(self, prompt: list[int]) -> AsyncGenerator[Piece, None]:
         transcript = self.transcript
         extras = {
             "watch_figures": bool(self.judge and self.judge.cuts_early),
             "quotable": self._quotable(),
-            "guess_from": source_tokens if self._options.drafting else [],
+            "guess_from": prompt if self._options.drafting else [],
         }
         with self._ledger.generating(prompt, self.settings.sampling, **extras):
             while not isinstance(turn := await self._ledger.next(), Ended) and await self._decide(*turn):
@@ -96,18 +101,18 @@ class Verification:
 
     async def _decide(self, drafted: Drafted, finding: Finding) -> bool:
         """Act on one verdict. False ends the answer."""
-        if finding.reason == "repeated":
+        if finding.fault == "repeated" and not finding.passed:
             self._keep(drafted, finding, "dropped")
         elif self.judge is None or finding.passed:
             self._keep(drafted, finding, "released")
+        elif finding.fault == "unfinished" and self.transcript.sentences:
+            self._keep(drafted, finding, "dropped")  # no tokens are left to write it again
         elif correction := await self._correction(drafted, finding):
             await self._rewind(drafted, finding, *correction)
         elif not drafted.finished:
             pass  # it is judged again when it ends
-        elif (
-            finding.judgement and (second_opinion := await self._consult(self.escalate, finding.claim)).passed
-        ):
-            self._keep(drafted, second_opinion, "released")
+        elif (finding := await self._second_opinion(finding)).passed:
+            self._keep(drafted, finding, "released")
         elif self._options.on_exhausted == "quote":
             self.transcript.record(self._attempt(drafted, finding, "cut"))
             return False
@@ -118,7 +123,15 @@ class Verification:
 
     async def _examine(self, drafted: Drafted, unsettled: tuple[str, ...]) -> Finding:
         previous = (*(sentence.text for sentence in self.transcript.sentences), *map(str.strip, unsettled))
-        claim = Claim(drafted.text.strip(), self._sources, self._question, previous, self._corrected)
+        claim = Claim(
+            drafted.text.strip(),
+            self._sources,
+            self._question,
+            previous,
+            self._corrected,
+            drafted=True,
+            cut_short=drafted.cut_short,
+        )
         if self.judge is None:
             return Finding(claim, reason="not_judged")
         if not drafted.finished:
@@ -133,6 +146,13 @@ class Verification:
         asked = (self._question, phrases.question.format(question=self._question))
         return claim.text in (*claim.previous, *asked, *phrases.insist, phrases.carry_on)
 
+    async def _second_opinion(self, finding: Finding) -> Finding:
+        if finding.judgement is None:
+            return finding
+        second = await self._consult(self.escalate, finding.claim)
+        asked = finding.escalated or second.escalated or second.reason is not None
+        return second if second.passed else dataclasses.replace(finding, escalated=asked)
+
     async def _consult(self, judge: Callable[[Claim], Awaitable[Judgement | None]], claim: Claim) -> Finding:
         started = time.perf_counter()
         judgement = reason = None
@@ -145,13 +165,15 @@ class Verification:
         except Exception:
             logger.exception("the judge failed")
             reason = "judge_failed"
-        return Finding(claim, judgement, reason, 1000 * (time.perf_counter() - started))
+        took = 1000 * (time.perf_counter() - started)
+        return Finding(claim, judgement, reason, took, judgement is not None and judgement.escalated)
 
     async def _correction(self, drafted: Drafted, finding: Finding) -> tuple[str, list[int]] | None:
         """The correction's text and tokens, or None if the sentence has had its chances."""
         claim, judgement, options = finding.claim, finding.judgement, self._options
         spent = self._retry >= options.max_retries or self.transcript.rollbacks >= options.max_rollbacks
-        if judgement is None or spent:
+        too_long = self._retry and finding.fault == "unfinished"  # a third try would not fit either
+        if judgement is None or spent or too_long:
             return None
         evidence = judgement.evidence or (closest_passage(f"{self._question} {claim.text}", self._sources),)
         correction = self._correct(
@@ -160,8 +182,8 @@ class Verification:
         if inspect.isawaitable(correction):
             correction = await correction
         match correction:
-            case UserTurn(text):
-                tokens = self.model.chat.user_turn(text)
+            case UserTurn(text, opening):
+                tokens = self.model.chat.user_turn(text) + (self.model.chat.text(opening) if opening else [])
             case Prefix(text) | str(text):
                 tokens = self.model.chat.text(text)
             case _:
@@ -185,7 +207,7 @@ class Verification:
         """Let decoding go on past the sentence, and show it unless it is dropped."""
         self.transcript.record(self._attempt(drafted, finding, action))
         verified = action == "released" and self.judge is not None
-        repeated = finding.reason == "repeated"
+        repeated = action == "dropped" and finding.fault == "repeated"
         self._ledger.keep(verified or (repeated and finding.claim.text in finding.claim.previous))
         gap = self._gap(drafted)
         self._owed_gap = gap if action == "dropped" else None
@@ -227,6 +249,7 @@ class Verification:
             evidence=sentence.evidence,
             judge_ms=finding.judge_ms,
             action=action,
+            escalated=finding.escalated,
             discarded_tokens=0 if action == "released" else len(drafted.tokens),
         )
 

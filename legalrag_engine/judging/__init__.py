@@ -3,7 +3,7 @@
 from legalrag_engine.judging.check import check_text, cited_sources
 from legalrag_engine.judging.judges import Judges, ResolvedJudge
 from legalrag_engine.judging.protocol import Claim, Judge, Judgement, ServedModel
-from legalrag_engine.judging.reading.passages import closest_passage
+from legalrag_engine.judging.reading.passages import answering_passage, closest_passage
 from legalrag_engine.judging.rules.early import early_fault
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "Judges",
     "ResolvedJudge",
     "ServedModel",
+    "answering_passage",
     "check_text",
     "cited_sources",
     "closest_passage",

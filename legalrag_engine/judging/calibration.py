@@ -28,12 +28,18 @@ class Key(msgspec.Struct, frozen=True):
         return f"{self.judge}-{sha256(msgspec.json.encode(self)).hexdigest()[:12]}.safetensors"
 
 
+def shipped_for_drafts(key: Key, writer: str) -> Path:
+    """A model is known by the last part of its name, so that a copy in a folder is too."""
+    return SHIPPED / Path(writer).name / key.filename
+
+
 class Calibration(msgspec.Struct, frozen=True):
     key: Key
     weights: dict[str, float]
     bias: float = 0.0
     threshold: float = 0.0
     fitted: bool = False
+    for_drafts: "Calibration | None" = None  # fitted to the served model's own sentences
 
     def score(self, features: Mapping[str, float]) -> float:
         """The log-odds that the sentence is supported."""
@@ -73,7 +79,8 @@ class Calibration(msgspec.Struct, frozen=True):
 class Calibrations:
     """The user's calibrations, from a file or a folder of them, over the ones that ship."""
 
-    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+    def __init__(self, path: str | os.PathLike[str] | None = None, writer: str = "") -> None:
+        self._writer = writer
         given = Path(path) if path else None
         paths = [] if given is None else sorted(given.glob("*.safetensors")) if given.is_dir() else [given]
         if given and not paths:
@@ -85,6 +92,8 @@ class Calibrations:
         same_judge = [calibration for calibration in self._given if calibration.key.judge == key.judge]
         for calibration in same_judge:
             if calibration.key == key:
+                if unknown := calibration.weights.keys() - unfitted.weights.keys():
+                    raise InputError(f"the calibration of {key.judge} weighs an unknown {min(unknown)!r}")
                 return calibration
         if same_judge:
             other = same_judge[0].key
@@ -92,5 +101,12 @@ class Calibrations:
             raise InputError(
                 f"the calibration of {key.judge} is for {fitted_to}, and does not hold for {key.model}"
             )
-        shipped = SHIPPED / key.filename
-        return Calibration.read(shipped) if shipped.exists() else unfitted
+        shipped, for_drafts = SHIPPED / key.filename, shipped_for_drafts(key, self._writer)
+        if not shipped.exists():
+            return unfitted
+        found = Calibration.read(shipped)
+        return msgspec.structs.replace(
+            found,
+            weights=dict.fromkeys(unfitted.weights, 0.0) | found.weights,  # so that users can fit them all
+            for_drafts=Calibration.read(for_drafts) if self._writer and for_drafts.exists() else None,
+        )

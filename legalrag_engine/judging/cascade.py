@@ -1,7 +1,7 @@
 """Judges in a row, cheapest first. Each decides what it is sure of and hands on the rest."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from legalrag_engine.errors import EngineError
@@ -27,6 +27,17 @@ class Observation(NamedTuple):
     reason: str  # why, should the sentence be rejected
 
 
+class Bar(NamedTuple):
+    """What one sentence must score with one judge."""
+
+    calibration: Calibration
+    threshold: float
+    doubt: float  # this close to the threshold, the next judge decides
+
+    def rules_out(self, features: Mapping[str, float]) -> bool:
+        return self.calibration.score(features) < self.threshold - self.doubt
+
+
 class Stage(Protocol):
     """A model judge: it measures, and its calibration decides."""
 
@@ -39,7 +50,8 @@ class Stage(Protocol):
 
     async def load(self) -> None: ...
 
-    async def observe(self, case: Case) -> Observation: ...
+    async def observe(self, case: Case, bar: Bar | None = None) -> Observation:
+        """Where nothing left to measure could reach `bar`, it may return the best case instead."""
 
 
 class Cascade:
@@ -71,16 +83,23 @@ class Cascade:
         if judgement := self.screen(case):
             return judgement
         for stage, following in zip(self.stages, [*self.stages[1:], None], strict=False):
-            seen = await stage.observe(case)
-            score = stage.calibration.score(seen.features)
+            bar = _bar(stage.calibration, claim, following)
+            seen = await stage.observe(case, bar)
+            score = bar.calibration.score(seen.features)
             if math.isnan(score):
                 raise EngineError(f"the judge {stage.name} gave a score that is not a number")
-            margin = score - stage.calibration.threshold - STRICTER_AFTER_CORRECTION * claim.after_correction
-            if following is None or abs(margin) >= (
-                SURE_BEFORE_REMOTE if following.remote else SURE_BEFORE_LOCAL
-            ):
+            if abs(score - bar.threshold) >= bar.doubt:
                 supported = round(0.5 + math.tanh(score / 2) / 2, 4)
-                if margin >= 0:
-                    return Judgement("ENTAILMENT", None, supported, seen.evidence)
-                return Judgement("CONTRADICTION", seen.reason, round(1 - supported, 4), seen.evidence)
+                if score >= bar.threshold:
+                    return Judgement("ENTAILMENT", None, supported, seen.evidence, stage.remote)
+                return Judgement(
+                    "CONTRADICTION", seen.reason, round(1 - supported, 4), seen.evidence, stage.remote
+                )
         return by_overlap(case)
+
+
+def _bar(calibration: Calibration, claim: Claim, following: Stage | None) -> Bar:
+    doubt = 0 if following is None else SURE_BEFORE_REMOTE if following.remote else SURE_BEFORE_LOCAL
+    if claim.drafted and calibration.for_drafts:  # fitted to rewrites too, so they need no higher bar
+        return Bar(calibration.for_drafts, calibration.for_drafts.threshold, doubt)
+    return Bar(calibration, calibration.threshold + STRICTER_AFTER_CORRECTION * claim.after_correction, doubt)

@@ -8,7 +8,7 @@ import numpy as np
 
 from legalrag_engine.encoding import Model, ModelWorker, encoder_in
 from legalrag_engine.judging.calibration import Calibration, Calibrations, Key
-from legalrag_engine.judging.cascade import Observation
+from legalrag_engine.judging.cascade import Bar, Observation
 from legalrag_engine.judging.case import Case
 from legalrag_engine.judging.evidence import select_evidence
 from legalrag_engine.judging.protocol import ServedModel
@@ -74,7 +74,7 @@ class SelfJudge:
     async def load(self) -> None:
         pass
 
-    async def observe(self, case: Case) -> Observation:
+    async def observe(self, case: Case, bar: Bar | None = None) -> Observation:
         logits = await self._served.label_logits(case.claim.sources, instruction(case), LABELS)
         return Observation(_features(logits), case.closest(), "not_stated")
 
@@ -99,7 +99,7 @@ class SecondModelJudge:
         await self.model.load()
         await self.encoder.load()
 
-    async def observe(self, case: Case) -> Observation:
+    async def observe(self, case: Case, bar: Bar | None = None) -> Observation:
         evidence = (await select_evidence(case, self.encoder)).evidence if case.core.terms else case.closest()
         prompt = "".join(f"Source: {_quoted(span.text)}\n" for span in evidence) + instruction(case)
         return Observation(

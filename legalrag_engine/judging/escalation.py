@@ -8,7 +8,7 @@ import httpx
 
 from legalrag_engine.errors import EngineError, InputError
 from legalrag_engine.judging.calibration import Calibration, Key
-from legalrag_engine.judging.cascade import Observation
+from legalrag_engine.judging.cascade import Bar, Observation
 from legalrag_engine.judging.case import Case
 
 SYSTEM = (
@@ -40,7 +40,7 @@ class RemoteJudge:
     async def load(self) -> None:
         pass
 
-    async def observe(self, case: Case) -> Observation:
+    async def observe(self, case: Case, bar: Bar | None = None) -> Observation:
         claim = case.claim
         material = {
             "sources": [

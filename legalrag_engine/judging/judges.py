@@ -10,7 +10,6 @@ from legalrag_engine.judging.calibration import Calibrations
 from legalrag_engine.judging.cascade import Cascade, Stage
 from legalrag_engine.judging.chat import SecondModelJudge, SelfJudge
 from legalrag_engine.judging.custom import CustomJudge
-from legalrag_engine.judging.escalation import RemoteJudge
 from legalrag_engine.judging.nli import DEFAULT_NLI_MODEL, NliJudge
 from legalrag_engine.judging.protocol import Claim, Judge, Judgement, ServedModel
 from legalrag_engine.judging.readiness import check_stage
@@ -49,13 +48,15 @@ class Judges:
     ) -> None:
         self.worker = ModelWorker(device, threads)
         self._served, self._router, self._encoder = served, router, encoder
-        self._calibrations = Calibrations(calibration)
+        self._calibrations = Calibrations(calibration, served.name if served else "")
         self._nli = NliJudge(self.worker, nli_model, encoder, self._calibrations)
         self._stages: dict[str, Stage] = {"nli": self._nli}
         if served:
             self._stages["self"] = SelfJudge(served, self._calibrations)
-        self._remote = None
+        self._remote: Stage | None = None
         if escalation_url:
+            from legalrag_engine.judging.escalation import RemoteJudge  # httpx is slow to import
+
             key = escalation_api_key or os.environ.get("LEGALRAG_ESCALATION_API_KEY")
             self._remote = self._stages["escalation"] = RemoteJudge(escalation_url, escalation_model, key)
         self._device = device

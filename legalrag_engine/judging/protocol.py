@@ -17,6 +17,8 @@ class Claim(Struct, frozen=True):
     question: str = ""
     previous: tuple[str, ...] = ()  # the sentences before it in the same answer
     after_correction: bool = False  # the model has read a correction that the reader never saw
+    drafted: bool = False  # the served model has just written it
+    cut_short: bool = False  # the token limit ended it, not its writer
 
 
 class Judgement(Struct, frozen=True):
@@ -24,6 +26,7 @@ class Judgement(Struct, frozen=True):
     reason: str | None = None
     confidence: float | None = None
     evidence: tuple[Evidence, ...] = ()
+    escalated: bool = False  # the escalation endpoint decided
 
     @property
     def passed(self) -> bool:

@@ -56,11 +56,11 @@ def answer(*texts, judge="rules", second_opinion=None, **options):
 
     async def run():
         grounding = Grounding("When must I claim?", "en", sources=(LAW,))
-        chat = SimpleNamespace(user_turn=lambda _: [0])
+        chat = SimpleNamespace(user_turn=lambda _: [0], text=lambda _: [0])
         model = SimpleNamespace(channel=Script(*texts), chat=chat, info=SimpleNamespace(max_context=4096))
         transcript, settings = Transcript(grounding, trace=True), Settings().updated(options)
         verification = Verification(model, Judges().resolve(judge), escalate, grounding, settings, transcript)
-        async for _ in verification.run([0], []):
+        async for _ in verification.run([0]):
             pass
         return transcript.close()[-1].answer
 
@@ -100,7 +100,26 @@ def test_a_lead_in_with_nothing_after_it_is_no_answer():
 
 
 def test_a_second_opinion_can_release_an_exhausted_sentence_but_not_an_unjudged_one():
-    options = {"max_retries": 0, "second_opinion": Judgement("ENTAILMENT")}
+    options = {"max_retries": 0, "second_opinion": Judgement("ENTAILMENT", escalated=True)}
     overruled = answer("Minors ride gratis.", judge=lambda _: Judgement("CONTRADICTION"), **options)
     unjudged = answer("Minors ride gratis.", judge=lambda _: 1 / 0, **options)
     assert (overruled.sentences[0].status, unjudged.sentences[0].status) == ("verified", "quoted")
+    assert (overruled.trace[-1].escalated, unjudged.trace[-1].escalated) == (True, False)
+
+
+def test_a_sentence_that_the_token_limit_cuts_is_withheld():
+    shown = "Children travel free. A claim must be made"
+    result = answer(f"{shown} within 14 days.", max_tokens=len(shown))
+    assert (result.text, result.finish_reason, result.rollbacks) == ("Children travel free.", "length", 0)
+    assert result.trace[-1].reason == "unfinished"
+
+
+def test_a_first_sentence_that_the_token_limit_cuts_is_written_again():
+    result = answer("A claim must be made within 14 days.", "Children travel free.", max_tokens=25)
+    assert (result.text, result.rollbacks) == ("Children travel free.", 1)
+
+
+def test_a_reworded_repeat_is_left_out_and_costs_no_rollback():
+    rule = "A claim must be made within 14 days."
+    result = answer("You have 30 days.", f"{rule} So a claim must be made within fourteen days.")
+    assert (result.text, result.rollbacks) == (rule, 1)

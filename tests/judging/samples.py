@@ -1,7 +1,10 @@
 """Fictional provisions."""
 
+from pathlib import Path
+
 from legalrag_engine.results.document import Document
 
+FIRST_RELEASE = Path(__file__).with_name("first-release.safetensors")  # a calibration fitted with it
 HARBOUR = Document(
     id="harbour",
     title="Harbour Act 2031, s. 12",

@@ -1,4 +1,5 @@
 import random
+from types import SimpleNamespace
 
 import pytest
 
@@ -7,6 +8,8 @@ from legalrag_engine.judging import Judges
 from legalrag_engine.judging.calibration import Calibration, Calibrations, Key
 from legalrag_engine.judging.fitting import Measured, fit
 from legalrag_engine.judging.labelled import LabelledRow
+from legalrag_engine.settings import DEFAULT_MODEL
+from tests.judging.samples import FIRST_RELEASE
 
 START = Calibration(Key("self", "model", "prompt"), {"yes": 1.0})
 
@@ -50,3 +53,19 @@ def test_a_damaged_file_is_an_input_error(tmp_path, content):
 
 def test_the_default_judge_ships_calibrated():
     assert Judges().cascade("default").stages[0].calibration.fitted
+
+
+def test_the_default_models_drafts_have_weights_of_their_own_unless_the_user_gives_some():
+    def calibration(model, **options):
+        return Judges(SimpleNamespace(name=model), **options).cascade("nli").stages[0].calibration
+
+    assert calibration(DEFAULT_MODEL).for_drafts.fitted
+    assert calibration("/models/SmolLM2-360M-Instruct/").for_drafts == calibration(DEFAULT_MODEL).for_drafts
+    assert calibration("another/model").for_drafts is None
+    assert calibration(DEFAULT_MODEL, calibration=FIRST_RELEASE).for_drafts is None
+
+
+def test_a_weight_for_an_unknown_feature_is_an_input_error(tmp_path):
+    Calibration(START.key, {"maybe": 1.0}).save(tmp_path / "a.safetensors")
+    with pytest.raises(InputError, match="unknown 'maybe'"):
+        Calibrations(tmp_path).find(START)

@@ -218,3 +218,44 @@ def test_a_file_name_does_not_name_a_statute(ruling):
     source = Document(id="cdc42.txt", title="cdc42", text=FAROS.text)
     text = "El artículo 42.1 del Código de Faros establece que las averías se comunican."
     assert ruling(text, source, question="¿Qué dice el art. 42 del Código de Faros?") is None
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Yes, the warden must publish the list of moorings.", None),
+        ("No, the warden must publish the list of moorings.", "contradicted"),
+        ("No, the warden must publish the list of moorings only once a year.", None),
+    ],
+)
+def test_a_yes_or_no_must_agree_with_what_follows(ruling, text, expected):
+    assert ruling(text, question="Must the warden publish the list of moorings?") == expected
+
+
+def test_a_yes_cannot_open_a_prohibition(ruling):
+    text, question = (
+        "no person may sell fuel on the quay without a licence.",
+        "May a person sell fuel on the quay?",
+    )
+    assert ruling(f"Yes, {text}", question=question) == "contradicted"
+    assert ruling(f"No, {text}", question=question) is None
+
+
+@pytest.mark.parametrize(
+    ("joiner", "text", "expected"),
+    [
+        ("and", "A keeper commits an offence if he leaves the tower at night.", "dropped_exception"),
+        ("or", "A keeper commits an offence if he leaves the tower at night.", None),
+        ("and", "A keeper commits an offence only if he leaves the tower at night.", None),
+        (
+            "and",
+            "A keeper commits an offence if he leaves the tower at night and a ship is then wrecked.",
+            None,
+        ),
+    ],
+)
+def test_one_of_several_conditions_is_not_enough(ruling, joiner, text, expected):
+    law = (
+        f"A keeper commits an offence if—\n(a) he leaves the tower at night, {joiner}\n(b) a ship is wrecked."
+    )
+    assert ruling(text, Document(text=law)) == expected

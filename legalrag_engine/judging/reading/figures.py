@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import compress, count
 
 from msgspec import Struct
 
@@ -79,9 +80,9 @@ class Figure(Struct, gc=False):
 def read_figures(words: list[str]) -> list[Figure]:
     figures: list[Figure] = []
     done = 0
-    for index, word in enumerate(words):
-        if (word in OPENERS or word[0].isdigit()) and index >= done:
-            if word in _ARTICLES and _COUNTED.isdisjoint(words[index + 1 : index + 3]):
+    for index in compress(count(), map(_may_open, words)):
+        if index >= done:
+            if words[index] in _ARTICLES and _COUNTED.isdisjoint(words[index + 1 : index + 3]):
                 continue
             found = _label(words, index, figures) or _date(words, index) or _quantity(words, index)
             if found:
@@ -89,6 +90,11 @@ def read_figures(words: list[str]) -> list[Figure]:
                 figures += found
                 done = found[-1].end
     return figures
+
+
+@lru_cache(maxsize=1 << 16)
+def _may_open(word: str) -> bool:
+    return word in OPENERS or word[0].isdigit()
 
 
 def _label(words: list[str], index: int, earlier: list[Figure]) -> list[Figure]:
@@ -101,7 +107,7 @@ def _label(words: list[str], index: int, earlier: list[Figure]) -> list[Figure]:
     last = earlier[-1] if earlier and earlier[-1].is_label else None
     if words[index + 1 : index + 2] and words[index + 1] in _MONTHS and words[index + 1] != "may":
         return []
-    if before in LABELS or re.fullmatch(r"\d+/\d{3,}.*|\d{3,}/\d.*", word):
+    if before in LABELS or ("/" in word and re.fullmatch(r"\d+/\d{3,}.*|\d{3,}/\d.*", word)):
         unit = "label"
     elif before in SUBLABELS or (last and last.end == index):
         unit = "sublabel"

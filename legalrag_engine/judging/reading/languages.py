@@ -2,7 +2,7 @@
 
 import tomllib
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 from importlib.resources import files
 from typing import Any, Generic, TypeVar
@@ -22,7 +22,7 @@ _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u2060\ufeff"))
 
 @lru_cache(maxsize=1 << 16)
 def plain(word: str) -> str:
-    return fold(word.translate(_INVISIBLE))
+    return fold(word.translate(_INVISIBLE)) or "_"
 
 
 def entries(listed: str) -> frozenset[str]:
@@ -67,13 +67,9 @@ class Language:
                 for n, (_, sides) in enumerate(scales, 1)
                 for listed, pole in zip(sides, (n, -n), strict=True)
             ]
-            + [
-                (
-                    data["words"]["idiom"],
-                    (0, 0),
-                )
-            ]
+            + [(data["words"]["idiom"], (0, 0))]
         )
+        self.skipped = self.function - self.markers.by_first_word.keys()
         self.telltale = self.function | self.framing | self.markers.by_first_word.keys()
         self._stemmer: str = data["stemmer"]
         self.stem = lru_cache(maxsize=1 << 16)(self._stem)
@@ -90,8 +86,8 @@ LANGUAGES = {
 }
 
 
-def pick_language(words: Sequence[str], default: Language | None = None) -> Language:
+def pick_language(words: Iterable[str], default: Language | None = None) -> Language:
     """The lexicon that knows most of the words; `default` wins a tie."""
-    candidates = [default or LANGUAGES["en"], *LANGUAGES.values()]
     distinct = set(words)
-    return max(candidates, key=lambda language: len(distinct & language.telltale))
+    known = {language: len(distinct & language.telltale) for language in LANGUAGES.values()}
+    return max(default or LANGUAGES["en"], *known, key=known.__getitem__)

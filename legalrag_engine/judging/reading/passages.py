@@ -9,6 +9,9 @@ from legalrag_engine.results.document import Document
 from legalrag_engine.results.sentence import Evidence
 
 HEADING_WORDS = 7
+MAIN_RULE = 3.0  # a provision opens with its rule; later clauses repeat its words in details and exceptions
+ON_TOPIC = 0.25  # of a question's terms, for the sources to be about it
+ANSWER_WORDS = 60
 
 
 def closest_passage(text: str, sources: Sequence[Document]) -> Evidence:
@@ -20,16 +23,37 @@ def closest_passage(text: str, sources: Sequence[Document]) -> Evidence:
     return passage(clause) if clause else read[0].span(0, len(sources[0].text))
 
 
+def answering_passage(question: str, sources: Sequence[Document]) -> Evidence | None:
+    """The passage most likely to answer the question, and what follows it; None if it is off their topic."""
+    read = [read_source(document) for document in sources]
+    keys = Reading(question, likely=read[0].language).keys
+    asked, held = {key[:5] for key in keys}, {key[:5] for source in read for key in source.holders}
+    clause = best_clause(keys, read, opening=MAIN_RULE)
+    if clause is None or not asked or len(asked & held) < ON_TOPIC * len(asked):
+        return None
+    found, source = passage(clause), clause.source
+    for following in source.clauses[clause.number + 1 :]:
+        if len(found.text.split()) >= ANSWER_WORDS:
+            break
+        found = source.span(found.start, max(found.end, passage(following).end))
+    return found
+
+
 def best_clause(
-    keys: Iterable[str], sources: Sequence[Source], holding: Set[str] = frozenset()
+    keys: Iterable[str], sources: Sequence[Source], holding: Set[str] = frozenset(), opening: float = 1.0
 ) -> Clause | None:
-    """Of the clauses that share a term, one that also holds a term of `holding` comes first."""
+    """Of the clauses that share a term, one that also holds a term of `holding` comes first.
+
+    `opening` multiplies the score of each source's first clause and its list.
+    """
     scores: dict[Clause, float] = {}
     for key in sorted(keys):  # a fixed order, so that ties fall the same way in every process
         holders = [clause for source in sources for clause in source.holders.get(key, ())]
         weight = 0.5 + 1 / len(holders) if holders else 0
         for clause in holders:
             scores[clause] = scores.get(clause, 0) + (weight if key in clause.reading.keys else 0.8 * weight)
+    for first in (source.clauses[0] for source in sources if source.clauses and opening != 1):
+        scores |= {clause: opening * scores[clause] for clause in (first, *first.items) if clause in scores}
     candidates = (
         [clause for clause in scores if not holding.isdisjoint(clause.reading.keys)] if holding else []
     )

@@ -7,7 +7,7 @@ from functools import lru_cache
 from legalrag_engine._native import split_sentences
 from legalrag_engine.judging.reading.figures import Figure
 from legalrag_engine.judging.reading.languages import Language
-from legalrag_engine.judging.reading.terms import LIST_MARKER, Reading
+from legalrag_engine.judging.reading.terms import LIST_MARKER, Reading, language_of
 from legalrag_engine.results.document import Document
 from legalrag_engine.results.sentence import Evidence
 
@@ -57,7 +57,7 @@ class Clause:
 class Source:
     def __init__(self, document: Document, start: int = 0, end: int | None = None) -> None:
         self.document = document
-        self.language = Reading(document.text[:1500]).language
+        self.language = language_of(document.text[:1500])
         self.heading = Reading(f"{document.title} {document.instrument or ''} {document.id}")
         self.clauses: list[Clause] = []
         self._cut(start, len(document.text) if end is None else end)
@@ -112,7 +112,7 @@ class Source:
                     (previous if clause.lead_ins else (*previous.lead_ins, previous)[0]).exception = clause
                 self.clauses.append(clause)
                 head = head or (clause,)
-            if head and _LEADS_IN.search(text, max(start, end - 8), end) and len(open_lists) < 4:
+            if head and leads_in(text[start:end]) and len(open_lists) < 4:
                 open_lists.append((self.clauses[-1], None))
 
     def _close_lists(
@@ -132,6 +132,10 @@ class Source:
             or (styles[-1] != "plain" and "\n" not in self.document.text[self.clauses[-1].end : start])
         ):
             open_lists.clear()
+
+
+def leads_in(text: str) -> bool:
+    return bool(_LEADS_IN.search(text[-8:]))
 
 
 def _sentences(text: str, opening: int, closing: int) -> Iterator[tuple[int, int]]:

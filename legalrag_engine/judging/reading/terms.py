@@ -18,6 +18,10 @@ LIST_MARKER = re.compile(
 )
 
 
+def language_of(text: str) -> Language:
+    return pick_language(map(plain, set(_TOKEN.findall(text))))
+
+
 class Term(Struct, gc=False):
     key: str
     word: int  # where it is among the reading's words
@@ -52,8 +56,8 @@ class Reading:
         found = list(_TOKEN.finditer(text, marker.end() if marker else start, end))
         found = found or list(_TOKEN.finditer(text, start, end))
         self.text, self.start, self.end = text, found[0].start() if found else start, end
-        self.spans = [match.span() for match in found]
-        self.words = [plain(match[0]) or "_" for match in found]
+        self.spans = list(map(re.Match.span, found))
+        self.words = list(map(plain, map(re.Match.group, found)))
         self.language = pick_language(self.words, likely)
         self.figures = read_figures(self.words)
         self.forces: dict[int, int] = {}  # by the word at which a marker starts
@@ -72,7 +76,12 @@ class Reading:
 
     def _terms(self) -> list[Term]:
         words, language, text = self.words, self.language, self.text
-        function, markers, stem = language.function, language.markers, language.stem
+        function, skipped, markers, stem = (
+            language.function,
+            language.skipped,
+            language.markers,
+            language.stem,
+        )
         figures: dict[int, list[Figure]] = {}
         for figure in self.figures:
             if figure.firm or figure.unit or len(words[figure.first]) > 2:
@@ -81,7 +90,7 @@ class Reading:
         force = done = 0
         last_not = -9
         for index, word in enumerate(words):
-            if index < done:
+            if index < done or (word in skipped and index not in figures):
                 continue
             if index in figures and (figures[index][0].unit or word not in function):
                 for figure in figures[index]:

@@ -8,6 +8,8 @@ from legalrag_engine.judging.reading.languages import MUST, NOT
 from legalrag_engine.judging.reading.terms import Reading
 from legalrag_engine.judging.rules.citations import read_mentions, words_of
 
+LONG_TOPIC = 9  # terms
+
 
 def extent(case: Case, first: int, end: int) -> int:
     """The word after "the source does not say …", which stops at the next clause; else 0."""
@@ -71,7 +73,8 @@ def refuted(case: Case, first: int, end: int) -> Judgement | None:
             missing = wanted - {key[:6] for member in members for key in member.reach}
             if dimension and holds_figure and len(missing) <= len(wanted) // 2:
                 return case.reject("contradicted", clause)
-            if not dimension and wanted and len(missing) <= len(wanted) // 3:
+            # A long topic is a statement of its own, which a stray "time" or "amount" does not change.
+            if (not dimension or len(wanted) >= LONG_TOPIC) and wanted and len(missing) <= len(wanted) // 3:
                 return case.reject("contradicted", clause)
     return None
 

@@ -3,6 +3,7 @@
 from legalrag_engine.judging.case import Case
 from legalrag_engine.judging.protocol import Judgement
 from legalrag_engine.judging.reading.languages import LANGUAGES, Phrases
+from legalrag_engine.judging.reading.source import leads_in
 from legalrag_engine.judging.reading.terms import Reading
 
 
@@ -14,7 +15,8 @@ def fault(case: Case) -> Judgement | None:
         return None
     if any(_says(case, language.apology) for language in LANGUAGES.values()):
         return case.reject("mentions_correction")
-    if any(_repeats(sentence, earlier) for earlier in case.previous):
+    # Two lists may have the same lead-in.
+    if not leads_in(case.claim.text) and any(_repeats(sentence, earlier) for earlier in case.previous):
         return case.reject("repeated")
     expected = next((reading for reading in (*case.previous, case.question) if _is_telling(reading)), None)
     if expected and _is_telling(sentence) and sentence.language is not expected.language:

@@ -10,22 +10,19 @@ from bisect import bisect_left
 from legalrag_engine.judging.case import Case
 from legalrag_engine.judging.protocol import Judgement
 from legalrag_engine.judging.reading.languages import MAY, MUST, NOT
-from legalrag_engine.judging.reading.passages import best_clause
 from legalrag_engine.judging.reading.terms import Reading
-from legalrag_engine.judging.rules import absence
-from legalrag_engine.judging.rules.figures import agree, in_sources
+from legalrag_engine.judging.rules import absence, denial
+from legalrag_engine.judging.rules.figures import agree
 
 NEUTRAL = Judgement("NEUTRAL")
 _PAUSE = re.compile(r"[,:;]\W|\s\(")
-_BUT = (["but"], ["sino"], ["ma"], ["bensi"], ["mais"])
-_LOOSE_END = re.compile(r"[\s,]*(?:\b(?:and|y|e|et)\s*)?\.$")
 _QUESTION = re.compile(r"(?:¿|(?<=[.;:!,])\s|^)[^.;:!,¿]*(?:\?|$(?<![.!]))")
 
 
 def narrow(case: Case) -> Judgement | None:
     if claims_nothing(case):
         return NEUTRAL
-    if case.claim.text.rstrip(" *_\n").endswith("?"):
+    if case.claim.text.rstrip(' *_\n"”»').endswith("?"):
         return case.reject("not_stated")
     sentence = case.sentence
     first, end = 0, len(sentence.words)
@@ -45,7 +42,7 @@ def narrow(case: Case) -> Judgement | None:
     if end - first < len(sentence.words):
         stop = sentence.spans[end - 1][1] if end < len(sentence.words) else None
         case.core = Reading(case.claim.text, sentence.spans[first][0], stop, sentence.language)
-    _drop_denied_figure(case)
+    denial.drop_denied_figure(case)
     return None
 
 
@@ -86,7 +83,8 @@ def _breaks(sentence: Reading) -> list[int]:
 
 def _is_aside(case: Case, first: int, end: int) -> bool:
     sentence = case.sentence
-    if first == 0 and end == 1 and sentence.words[0] in sentence.language.words["assent"]:
+    vocabulary = sentence.language.words
+    if first == 0 and end == 1 and sentence.words[0] in vocabulary["yes"] | vocabulary["no"]:
         return True  # what follows "Yes," is judged in its place
     if _is_frame(case, first, end):
         return not case.cited.isdisjoint(range(first, end)) or not sentence.language.framing.isdisjoint(
@@ -139,46 +137,3 @@ def _restates_facts(case: Case, first: int, end: int) -> bool:
         not term.figure and term.key in source.holders for term in terms for source in case.sources
     )
     return bool(terms) and not lawlike
-
-
-def _drop_denied_figure(case: Case) -> None:
-    """Of "not six months but three", where the six is the question's, only the three is asserted."""
-    core = case.core
-    for figure in core.figures:
-        if (
-            not figure.firm
-            or figure.is_label
-            or not any(agree(figure, asked) for asked in case.question.figures)
-        ):
-            continue
-        denial = next(
-            (w for w, force in core.forces.items() if force == NOT and 0 < figure.first - w <= 4), None
-        )
-        if denial is None or any(term.pole and denial < term.word < figure.first for term in core.terms):
-            continue
-        instead = ""
-        if not any(other is not figure and other.firm for other in core.figures if not other.is_label):
-            # A bare "it is not six months" holds if the source's own period would.
-            clause = best_clause(core.keys, case.sources)
-            rival = (
-                next((f for f in clause.reading.figures if f.dimension == figure.dimension), None)
-                if clause
-                else None
-            )
-            if not clause or not rival or in_sources(figure, case.sources):
-                return
-            instead = clause.reading.written(rival.first, rival.end)
-        end = figure.end + (core.words[figure.end : figure.end + 1] in _BUT)
-        between = [
-            core.written(word, word + 1)
-            for word in range(denial + 1, figure.first)
-            if core.words[word] != "pas"
-        ]
-        parts = [
-            core.text[core.start : core.spans[denial][0]],
-            *between,
-            instead,
-            core.text[core.spans[end - 1][1] : core.end],
-        ]
-        case.core = Reading(_LOOSE_END.sub(".", " ".join(" ".join(parts).split())), likely=core.language)
-        return

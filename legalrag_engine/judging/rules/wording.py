@@ -1,10 +1,13 @@
 """Verdicts from the wording alone."""
 
+import re
+
 from legalrag_engine.judging.case import Case
 from legalrag_engine.judging.protocol import Judgement
 from legalrag_engine.judging.reading.source import Clause
 
 COVERED = 0.8  # of a sentence's terms, for the rules to pass it with no model behind them
+_FULL_STOP = re.compile(r"[^\W\d]{4}\W?[.!]\W?$")  # not that of a number or an abbreviation
 
 
 def verbatim(case: Case) -> Judgement | None:
@@ -21,6 +24,12 @@ def verbatim(case: Case) -> Judgement | None:
             if run and all(_is_governed(case, member, run) for member in run):
                 return Judgement("ENTAILMENT", None, 1.0, tuple(source.evidence({*clause.lead_ins, *run})))
     return None
+
+
+def unfinished(case: Case) -> Judgement | None:
+    """What the token limit cut off may be the "unless", or the rest of a figure."""
+    claim = case.claim
+    return case.reject("unfinished") if claim.cut_short and not _FULL_STOP.search(claim.text) else None
 
 
 def by_overlap(case: Case) -> Judgement:
