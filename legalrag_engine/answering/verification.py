@@ -170,7 +170,9 @@ class Verification:
 
     async def _correction(self, drafted: Drafted, finding: Finding) -> tuple[str, list[int]] | None:
         """The correction's text and tokens, or None if the sentence has had its chances."""
-        claim, judgement, options = finding.claim, finding.judgement, self._options
+        judgement, options = finding.judgement, self._options
+        # It may have been judged while a sentence that was then dropped still stood before it.
+        claim = replace(finding.claim, previous=tuple(shown.text for shown in self.transcript.sentences))
         spent = self._retry >= options.max_retries or self.transcript.rollbacks >= options.max_rollbacks
         too_long = self._retry and finding.fault == "unfinished"  # a third try would not fit either
         if judgement is None or spent or too_long:

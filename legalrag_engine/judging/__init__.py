@@ -1,6 +1,6 @@
 """Deciding whether the sources support a sentence. Importing this package loads no torch."""
 
-from legalrag_engine.judging.check import check_text, cited_sources
+from legalrag_engine.judging.check import check_text, cited_articles, cited_sources
 from legalrag_engine.judging.judges import Judges, ResolvedJudge
 from legalrag_engine.judging.protocol import Claim, Judge, Judgement, ServedModel
 from legalrag_engine.judging.reading.passages import answering_passage, closest_passage
@@ -15,6 +15,7 @@ __all__ = [
     "ServedModel",
     "answering_passage",
     "check_text",
+    "cited_articles",
     "cited_sources",
     "closest_passage",
     "early_fault",

@@ -10,6 +10,7 @@ from legalrag_engine._native import split_sentences
 from legalrag_engine.errors import InputError
 from legalrag_engine.judging.protocol import Claim, Judgement
 from legalrag_engine.results.document import Document, cited_source
+from legalrag_engine.results.route import Citation
 from legalrag_engine.results.sentence import Sentence
 from legalrag_engine.routing import Router, label, mentions
 
@@ -37,16 +38,21 @@ async def check_text(
 
 
 def cited_sources(router: Router, text: str, as_of: date | str | None = None) -> list[Document]:
+    return [cited_source(article, article.text or "") for article in cited_articles(router, text, as_of)]
+
+
+def cited_articles(router: Router, text: str, as_of: date | str | None = None) -> list[Citation]:
     """The whole articles that the text cites, as they stood on the date. What cannot be bound is left out."""
-    found: dict[tuple[str, str | None], Document] = {}
+    found: dict[tuple[str, str | None], Citation] = {}
     earlier: list[str] = []
     for sentence in sentences_of(text):
         for citation in router.route(sentence, as_of, earlier[-4:]).citations:
             instrument = router.corpus.instrument(citation.instrument)
             if instrument and citation.article and (wording := router.article_text(citation)):
                 name = label(instrument, citation.article, citation.language)
-                document = cited_source(replace(citation, label=name), wording)
-                found.setdefault((instrument.id, citation.article), document)
+                found.setdefault(
+                    (instrument.id, citation.article), replace(citation, label=name, text=wording)
+                )
         earlier += [sentence] if mentions(sentence) else []
     return list(found.values())
 
