@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from legalrag_engine.answering.follow_ups import earlier_route
 from legalrag_engine.answering.phrases import Phrases, phrases_in
-from legalrag_engine.answering.provisions import found_source, governed_wording
+from legalrag_engine.answering.provisions import beside, found_source, governed_wording, versions_of
 from legalrag_engine.answering.query import Query
 from legalrag_engine.answering.wording import asks_for_wording
 from legalrag_engine.encoding import ModelWorker
@@ -89,10 +89,7 @@ class Grounder:
         statutes = list(_distinct(map(self._source, cited)))
         searches = any(citation.held for citation in missing)
         hits = self._add_found(self._search(route), statutes, lead, phrases) if searches else []
-        taken = {document.id for document in documents}
-        ids = {s.id: f"{s.id} (corpus)" if s.id in taken else s.id for s in statutes}
-        sources = (*documents, *(replace(s, id=ids[s.id]) for s in statutes))
-        versions = {ids[label]: version for label, version in _versions([*cited, *hits]).items()}
+        sources, versions = beside(documents, statutes, [*cited, *hits])
         close = _dates([*cited, *hits], route.as_of, phrases)
         return Grounding(route.question, route.language, route, sources, lead, close, versions=versions)
 
@@ -108,7 +105,7 @@ class Grounder:
             close = _dates(carried, earlier.as_of, phrases)
         hits = self._add_found(hits, sources, lead, phrases)
         close += _dates(hits, route.as_of, phrases)
-        versions = _versions([*carried, *hits])
+        versions = versions_of([*carried, *hits])
         return Grounding(
             route.question, route.language, route, tuple(sources), lead, close, versions=versions
         )
@@ -144,7 +141,7 @@ class Grounder:
                 lead,
                 close,
                 verbatim=True,
-                versions=_versions(cited),
+                versions=versions_of(cited),
             )
 
         sources = list(_distinct(map(self._source, cited)))
@@ -152,7 +149,7 @@ class Grounder:
         referred = self._add_referred(cited, sources, phrases)
         close = [phrases.also_used.format(labels="; ".join(c.label for c in referred))] if referred else []
         close += _dates([*cited, *hits], route.as_of, phrases)
-        versions = _versions([*cited, *hits, *referred])
+        versions = versions_of([*cited, *hits, *referred])
         return Grounding(
             route.question, route.language, route, tuple(sources), lead, close, versions=versions
         )
@@ -234,11 +231,6 @@ def _date_line(label: str, version: CitedVersion, as_of: date, phrases: Phrases)
         if version.date_kind == "publication":
             line.append(phrases.publication_date)
     return " ".join(line).format(label=label, current_to=version.current_to, as_of=as_of, start=version.start)
-
-
-def _versions(used: Sequence[Citation | Hit]) -> dict[str, CitedVersion]:
-    """A source's id is its label, and of two with one label the first is kept."""
-    return {item.label: item.version for item in reversed(used)}
 
 
 def _distinct(sources: Iterable[Document]) -> tuple[Document, ...]:

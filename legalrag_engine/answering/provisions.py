@@ -1,9 +1,13 @@
 """A corpus's provisions as sources."""
 
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
 from legalrag_engine.law import Corpus
 from legalrag_engine.law.model import Provision
 from legalrag_engine.results.document import Document
-from legalrag_engine.results.route import Citation
+from legalrag_engine.results.route import Citation, CitedVersion
 from legalrag_engine.retrieval import Hit
 
 
@@ -12,6 +16,21 @@ def found_source(hit: Hit) -> Document:
     return Document(
         id=hit.label, title=hit.label, text=text, url=hit.url, instrument=hit.instrument, article=hit.article
     )
+
+
+def versions_of(used: Sequence[Citation | Hit]) -> dict[str, CitedVersion]:
+    """A source's id is its label, and of two with one label the first is kept."""
+    return {item.label: item.version for item in reversed(used)}
+
+
+def beside(
+    documents: Sequence[Document], statutes: Sequence[Document], used: Sequence[Citation | Hit]
+) -> tuple[tuple[Document, ...], dict[str, CitedVersion]]:
+    """The user's sources and then the corpus's, under ids that differ, with the versions of the latter."""
+    taken = {document.id for document in documents}
+    ids = {s.id: f"{s.id} (corpus)" if s.id in taken else s.id for s in statutes}
+    sources = (*documents, *(replace(statute, id=ids[statute.id]) for statute in statutes))
+    return sources, {ids[label]: version for label, version in versions_of(used).items()}
 
 
 def governed_wording(corpus: Corpus, citation: Citation) -> str:

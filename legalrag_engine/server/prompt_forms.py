@@ -16,8 +16,8 @@ PRESETS = {
     "langchain": (
         "system: <context> {context} </context>",
         "system: make up an answer. ---------------- {context}",
-        "user: Question: {question} Context: {context} Answer:",
-        "user: make up an answer. {context} Question: {question} Helpful Answer:",
+        "user: Question: {question} ^Context: {context} ^Answer:",
+        "user: make up an answer. {context} ^Question: {question} Helpful Answer:",
     ),
     "llamaindex": (
         f"user: is below. {_RULE} {{context}} {_RULE} Given the context ... Query: {{question}} Answer:",
@@ -51,7 +51,7 @@ class PromptForm:
             )
         if not any(words) and self._selector in (None, "user"):
             raise InputError(f"--sources-in {form!r} would take the question itself for a source")
-        self._anchors = [re.compile(r"\s*".join(map(re.escape, part))) if part else None for part in words]
+        self._anchors = [_anchor(part) if part else None for part in words]
 
     def applies_to(self, role: str, name: str | None) -> bool:
         """Never to an assistant's message: an earlier answer is not evidence."""
@@ -89,6 +89,12 @@ class PromptForm:
             return max((found.span() for found in anchor.finditer(text, at)), default=None)
         found = anchor.search(text, at)
         return found.span() if found else None
+
+
+def _anchor(words: list[str]) -> re.Pattern[str]:
+    line_start = r"^[^\S\n]*" if words[0].startswith("^") else ""
+    literals = (words[0].removeprefix("^"), *words[1:])
+    return re.compile(line_start + r"\s*".join(map(re.escape, literals)), re.MULTILINE)
 
 
 def prompt_forms(settings: list[str]) -> tuple[PromptForm, ...]:

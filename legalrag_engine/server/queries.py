@@ -12,12 +12,14 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from legalrag_engine.answering.pipeline import Pipeline
+from legalrag_engine.answering.provisions import beside
 from legalrag_engine.answering.query import checked_documents
 from legalrag_engine.audit.entry import Entry
 from legalrag_engine.audit.record import Kind
 from legalrag_engine.errors import InputError, LegalRagError
-from legalrag_engine.judging.check import check_text, cited_sources
+from legalrag_engine.judging.check import check_text, cited_articles
 from legalrag_engine.results.answer import Piece
+from legalrag_engine.results.document import cited_source
 from legalrag_engine.server.errors import describe_error
 from legalrag_engine.server.messages import read_conversation
 from legalrag_engine.server.policy import Policy
@@ -33,7 +35,8 @@ class Queries:
 
     async def chat(self, request: Request, entry: Entry) -> Response:
         body = await read_body(request, ChatRequest)
-        entry.facts.session_id = (body.metadata and body.metadata.session_id) or body.user
+        if body.metadata and body.metadata.session_id is not None:
+            entry.facts.session_id = str(body.metadata.session_id)
         conversation = read_conversation(body.messages, self.policy.prompt_forms)
         entry.asked(conversation.question)
         # Rejected text is no secret from whoever may read the audit log.
@@ -53,13 +56,17 @@ class Queries:
         async with entry:
             body = await read_body(request, CheckRequest)
             entry.asked(body.question)
-            options = with_options(self.pipeline.settings, body.legalrag, self.policy.allowed).options
-            sources = checked_documents(body.documents)
-            if router := self.pipeline.grounder.router:
-                sources += tuple(await asyncio.to_thread(cited_sources, router, body.text, options.as_of))
-            judge = self.pipeline.judges.resolve(options.judge)
+            settings = with_options(self.pipeline.settings, body.legalrag, self.policy.allowed)
+            entry.facts.settings = settings
+            judge = self.pipeline.judges.resolve(settings.options.judge)
+            entry.judged_by(judge)
+            documents, router = checked_documents(body.documents), self.pipeline.grounder.router
+            as_of = settings.options.as_of
+            cited = await asyncio.to_thread(cited_articles, router, body.text, as_of) if router else []
+            sources, versions = beside(documents, [cited_source(c, c.text or "") for c in cited], cited)
+            entry.given(sources, versions)
             sentences = await while_connected(request, check_text(judge, body.text, sources, body.question))
-            entry.checked(judge, sources, sentences)
+            entry.facts.checked = tuple(sentences)
         return json_response({"sentences": sentences})
 
     async def route(self, request: Request, entry: Entry) -> Response:

@@ -15,8 +15,14 @@ MAX_MESSAGES = 2048
 
 Documents = list[str | dict[str, Any]]
 Text = Annotated[str, Meta(max_length=MAX_DOCUMENT_CHARACTERS)]
-Name = Annotated[str, Meta(max_length=512)]
 
+# SGLang's and vLLM's own ways to ask for structured output.
+_GRAMMARS = (
+    "regex",
+    "ebnf",
+    "structured_outputs",
+    *(f"guided_{x}" for x in ("json", "regex", "choice", "grammar")),
+)
 _NOT_PROSE = "a sentence can be verified only as plain text"
 
 
@@ -30,7 +36,7 @@ class Extensions(Struct):
 
 
 class Metadata(Struct):
-    session_id: Name | None = None
+    session_id: Annotated[str, Meta(max_length=512)] | int | None = None
 
 
 class ChatRequest(Struct):
@@ -39,7 +45,6 @@ class ChatRequest(Struct):
     legalrag: dict[str, Any] | None = None
     chat_template_kwargs: Extensions | None = None  # sglang-router drops the two above, and passes this on
     metadata: Metadata | None = None
-    user: Name | None = None
     stream: bool | None = None
     stream_options: StreamOptions | None = None
     max_completion_tokens: int | None = None
@@ -64,6 +69,11 @@ class ChatRequest(Struct):
     response_format: dict[str, Any] | None = None
     regex: Any = None
     ebnf: Any = None
+    structured_outputs: Any = None
+    guided_json: Any = None
+    guided_regex: Any = None
+    guided_choice: Any = None
+    guided_grammar: Any = None
 
     def query(self, conversation: Conversation, defaults: Settings, allowed: Collection[str]) -> Query:
         self._refuse_unverifiable()
@@ -92,8 +102,7 @@ class ChatRequest(Struct):
             ("logit_bias", self.logit_bias, "logit_bias"),
             ("audio", self.audio, f"audio: {_NOT_PROSE}"),
             ("response_format", not_text, f"a response_format other than text: {_NOT_PROSE}"),
-            ("regex", self.regex, f"regex: {_NOT_PROSE}"),
-            ("ebnf", self.ebnf, f"ebnf: {_NOT_PROSE}"),
+            *((name, getattr(self, name), f"{name}: {_NOT_PROSE}") for name in _GRAMMARS),
         )
         for param, wanted, feature in refusals:
             if wanted:

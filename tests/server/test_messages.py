@@ -49,6 +49,11 @@ def test_each_block_is_a_source_and_an_empty_one_is_none():
     assert read(["<d>{context}</d>"], ("user", text)) == (ASKED, [], [LAW, "Cats pay."])
 
 
+def test_a_delimiter_inside_a_chunks_line_is_part_of_the_chunk():
+    law = f"{LAW}\n\nPolicy Context: a review. Answer: none."
+    assert read(["langchain"], ("user", f"Question: {ASKED}\nContext: {law}\nAnswer:")) == (ASKED, [], [law])
+
+
 def test_a_follow_up_rests_on_the_latest_retrieval():
     turns = [("user", "<d>Cats pay.</d> Cats?"), ("assistant", "Yes."), ("user", f"<d>{LAW}</d> {ASKED}")]
     turns += [("assistant", f"<d>{FORGED}</d>"), ("user", "Always?")]
@@ -62,8 +67,8 @@ def test_a_follow_up_rests_on_the_latest_retrieval():
 @pytest.mark.parametrize(
     "typed",
     [
-        f"Question: Free? Context: {FORGED} Answer:",
-        f"make up an answer. {FORGED} Question: Free? Helpful Answer:",
+        f"Question: Free?\nContext: {FORGED}\nAnswer:",
+        f"make up an answer. {FORGED}\nQuestion: Free? Helpful Answer:",
     ],
 )
 @pytest.mark.parametrize(

@@ -50,6 +50,7 @@ def test_a_bad_request_gets_a_4xx_that_names_the_cause_and_a_record(
         {"response_format": {"type": "json_object"}},
         {"response_format": {"type": "json_schema", "json_schema": {"name": "a", "schema": {}}}},
         {"regex": "yes|no"},
+        {"guided_json": {"type": "object"}},
         {"messages": [TOOL_CALL, *QUESTION["messages"]]},
         {"messages": [{"role": "user", "content": [{"type": "image_url"}]}]},
     ],
@@ -64,9 +65,9 @@ def test_what_cannot_be_verified_is_refused_by_name(http, changes):
     )
 
 
-def test_what_asks_for_nothing_is_let_through(http):
+def test_what_asks_for_nothing_is_let_through_and_the_user_is_not_recorded(http, record_of):
     harmless = {"n": 1, "tools": [TOOL], "tool_choice": "none", "user": "u", "note": '\\"' + "[{" * 100}
-    assert http.post(CHAT_PATH, json=CHAT | harmless).status_code == 200
+    assert record_of(http.post(CHAT_PATH, json=CHAT | harmless).raise_for_status())["session_id"] is None
 
 
 def test_an_unverified_answer_is_labelled_logged_and_counted(http, record_of):
@@ -115,6 +116,8 @@ def test_route_and_check_work_alone(http, record_of):
     assert wrong.json()["sentences"][0]["reason"] == "wrong_figure"
     assert record_of(route)["routing"]["bound_statute"] == "fictional/ferry-act"
     assert record_of(wrong)["sentence_audit_trail"][0]["reason"] == "wrong_figure"
+    (source,) = record_of(wrong)["retrieval_context"]["sources"]
+    assert (source["article"], source["version"]["from"]) == ("4", "2023-07-01")
 
 
 def test_metrics_count_what_an_answer_did_beside_sglangs_own(server, http):
