@@ -51,7 +51,7 @@ class Call:
         # Questions share documents, so that their requests share branches of the radix tree.
         text = f"Toll {number % 4} is due at the gate.\n" * (1 + 2 * (number % 4))
         options = {
-            "correction": ("turn", "short", "prefix")[number % 3],
+            "correction": ("restate", "turn", "short", "prefix")[number // 4 % 4],
             "on_exhausted": "drop" if number % 5 else "quote",
             "judge_timeout": 3 if self.fault == "hang" else 120,
         }

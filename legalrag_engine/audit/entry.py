@@ -18,7 +18,6 @@ from legalrag_engine.errors import AbortedError, InputError
 from legalrag_engine.results.answer import Answer
 from legalrag_engine.results.document import Document
 from legalrag_engine.results.route import CitedVersion, Route
-from legalrag_engine.results.sentence import Sentence
 
 Submit = Callable[["Entry", Stage, Callable[[Setup], Record]], Future[None]]
 
@@ -57,11 +56,6 @@ class Entry:
 
     def judged_by(self, judge: NamedJudge) -> None:
         self.facts.judge, self.facts.judge_models = judge.name, judge.models
-
-    def checked(self, judge: NamedJudge, sources: Sequence[Document], sentences: Sequence[Sentence]) -> None:
-        self.judged_by(judge)
-        self.given(sources)
-        self.facts.checked = tuple(sentences)
 
     def open(self) -> None:
         """Start to write the note from which a crash is tidied up."""
