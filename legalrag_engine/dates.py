@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 from datetime import date, datetime
 
 from legalrag_engine.errors import InputError
@@ -32,10 +33,10 @@ def given_day(value: object, name: str) -> date:
     """Any spelling that can mean only one day. `name` is what the error calls the value."""
     if isinstance(value, date):
         return value.date() if isinstance(value, datetime) else value
-    try:
-        return datetime.fromisoformat(str(value).strip()).date()
-    except ValueError:
-        days = sorted(_readings(str(value)[:100]))
+    if "W" not in (written := str(value).strip()):  # a week is no day
+        with suppress(ValueError):
+            return datetime.fromisoformat(written).date()
+    days = sorted(_readings(written[:100]))
     if len(days) > 1:
         raise InputError(f"{name} is {value!r}, which can be two days: write {days[0]} or {days[1]}")
     if not days:

@@ -12,14 +12,17 @@ from legalrag_engine.errors import InputError
 from legalrag_engine.law.readers.markup import Element, Flow, Role, parse_html
 
 _BLOCKS = """address article aside blockquote br caption center dd details div dl dt fieldset figcaption
-figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main nav ol option p pre section summary table
-td th tr ul"""
+figure footer form h1 h2 h3 h4 h5 h6 header hr head legend li main nav ol option p pre section summary table
+text td th tr ul"""
 _ROLES: dict[str, Role] = {**dict.fromkeys(_BLOCKS.split(), "block"), "item-number": "marker"}
 _FLOW = Flow(lambda element: _ROLES.get(str(element.tag), "inline"))
-_CODE = ("head", "script", "style", "template", "noscript", "svg", "xml")
+_CODE = ("title", "script", "style", "template", "noscript", "xml")  # not <head>, where text may be left
 _EMBEDDED = ("img", "iframe", "frame", "object", "embed")
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|mso-hide\s*:\s*all", re.IGNORECASE)
 _STYLED = re.compile(r"counters?\(|line-through|list-style[^;}]{,40}(?:alpha|latin|roman)|display\s*:\s*none")
+_RAISED = re.compile(r"vertical-align\s*:\s*super")
+_PRESERVED = re.compile(r"white-space\s*:\s*pre")
+_CLASS_RULE = re.compile(r"\.([\w-]{1,99})\s*\{([^{}]*)\}")
 _LIST_STYLE = re.compile(r"list-style[^;]{,40}?\b(none|decimal|(?:lower|upper)-(?:alpha|latin|roman))")
 _TYPES = {"lower-roman": "i", "upper-roman": "I", "none": "none", "decimal": "1"}
 _TYPES |= {"lower-alpha": "a", "lower-latin": "a", "upper-alpha": "A", "upper-latin": "A"}
@@ -34,7 +37,17 @@ def read(content: bytes, notify: Callable[[str], object]) -> str:
     root = parse_html(markup)
     if any(_STYLED.search(style.text or "") for style in root.iter("style")):
         notify("its style sheet, which may number, hide or strike out text, was not applied")
+    _mark_raised(root)
     return text_of(root, notify)
+
+
+def _mark_raised(root: Element) -> None:
+    """Word processors export a note's call as a span that its style or its class raises."""
+    rules = [rule for style in root.iter("style") for rule in _CLASS_RULE.findall(style.text or "")]
+    classes = {name for name, declared in rules if _RAISED.search(declared)}
+    for element in root.iter("span", "a", "font"):
+        if _RAISED.search(element.get("style", "")) or classes.intersection(element.get("class", "").split()):
+            element.tag = "sup"
 
 
 def text_of(root: Element, notify: Callable[[str], object]) -> str:
@@ -48,8 +61,14 @@ def text_of(root: Element, notify: Callable[[str], object]) -> str:
         for element in found:
             element.clear(keep_tail=True)
             element.tag = element.tag if element.tag in ("td", "th") else "span"
-    for element in list(root.iter("sup", "input", "pre", "ol", "ul")):
+    for element in list(root.iter()):
         _spell_out(element)
+    lists: dict[Element, list[Element]] = {}
+    for item in root.iter("li"):
+        lists.setdefault(next(item.iterancestors("ol", "ul"), None), []).append(item)
+    for listing, items in lists.items():
+        if listing is not None:
+            _number(listing, items)
     for table in reversed(list(root.iter("table"))):
         _square(table)
     check_length(sum(map(len, root.itertext())))
@@ -66,24 +85,31 @@ def _is_hidden(element: Element) -> bool:
 
 def _spell_out(element: Element) -> None:
     """Write as text what a browser would draw."""
+    style = element.get("style", "")
     match element.tag:
         case "sup" if "".join(element.itertext()).strip()[:1].isdigit():
-            element.text = "^" + (element.text or "").strip()  # or 500 with note 1 would read 5001
+            # Otherwise 500 with note 1 would read 5001, and one and a half 11/2.
+            mark = " " if (element.tail or "").startswith(("/", "⁄")) else "^"
+            element.text = mark + (element.text or "").strip()
+        case "select":
+            options = element.xpath(".//option[@selected]") or element.findall(".//option")[:1]
+            chosen = ", ".join("".join(option.itertext()) for option in options)
+            element.clear(keep_tail=True)
+            element.text = f" {chosen} "
         case "input" if element.get("type", "").lower() in ("checkbox", "radio"):
             element.text = "☐ " if element.get("checked") is None else "☒ "
         case "input" if element.get("type", "text").lower() in ("text", "number", "date"):
             element.text = f" {element.get('value', '')} "
-        case "pre":
+        case tag if tag == "pre" or (_PRESERVED.search(style) and "\n" in (element.text or "").strip()):
             lines = "".join(element.itertext()).splitlines()
-            element.clear(keep_tail=True)
+            element[:], element.text = [], None
             for line in lines:
                 etree.SubElement(element, "p").text = line
-        case "ol" | "ul":
-            _number(element)
+        case _ if "inline-block" in style:
+            element.tail = " " + (element.tail or "")
 
 
-def _number(listing: Element) -> None:
-    items = listing.findall("li")
+def _number(listing: Element, items: list[Element]) -> None:
     step = 1 if listing.get("reversed") is None else -1
     value = whole_number(listing.get("start"), 1 if step > 0 else len(items)) - step
     for item in items:

@@ -7,9 +7,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 _PAGE_NUMBER = re.compile(
-    r"(?i)[-–—( ]*(?:(?:page|p[aá]gina|p[aá]g|p)\.? ?)?\d{1,4}(?: ?(?:/|of|de|di|sur) ?\d{1,4})?[-–—) ]*"
+    r"(?i)[-–—( ]*(?:(?:page|p[aá]gina|p[aá]g|p)\.? ?)?\d{1,3}(?: ?(?:/|of|de|di|sur) ?\d{1,4})?[-–—) ]*"
 )
 _HEADING = re.compile(r"(?i)(?:art|clau|cláu|sec|sez|sched|annex|anexo|allegato)\w*\.? \d")
+_PAGE_WORD = re.compile(r"(?i)\b(?:page|p[aá]gina|p[aá]g|p)\.? ?$")
 _DIGITS = re.compile(r"\d{1,9}")
 _MARGIN = 0.12  # of the page's height
 _EDGE_LINES = 3
@@ -27,9 +28,12 @@ def is_page_number(text: str) -> bool:
     return _PAGE_NUMBER.fullmatch(text) is not None
 
 
-def without_margins(pages: Sequence[list[Line]]) -> tuple[list[list[Line]], list[str]]:
-    """Each page's own lines, and one copy of each running head that is more than a page number."""
-    edges = [_edge_lines(page) for page in pages]
+def without_margins(pages: Sequence[list[Line]], usual: float) -> tuple[list[list[Line]], list[str]]:
+    """Each page's own lines, and one copy of each running head that is more than a page number.
+
+    `usual` is the height of the body's type. A larger line is a heading.
+    """
+    edges = [[line for line in _edge_lines(page) if line.height < 1.25 * usual] for page in pages]
     repeats = Counter(
         form
         for number, edge in enumerate(edges)
@@ -64,8 +68,11 @@ def _edge_lines(page: list[Line]) -> list[Line]:
 
 
 def _forms(line: Line, page: int) -> Iterator[tuple[int, str, int | None]]:
-    """The line as it stands, and with each number in turn taken to count the pages."""
+    """The line as it stands, and with each number that may count the pages taken to do so."""
     place = round(line.place * 50)
     yield place, line.text, None
     for number in _DIGITS.finditer(line.text[:200]):
-        yield place, f"{line.text[: number.start()]}#{line.text[number.end() :]}", int(number[0]) - page
+        before, after, offset = line.text[: number.start()], line.text[number.end() :], int(number[0]) - page
+        # At the top, "Unit 2" on page 2 may well be a heading.
+        if is_page_number(line.text) or _PAGE_WORD.search(before) or (line.place < 0.5 and abs(offset) < 4):
+            yield place, f"{before}#{after}", offset

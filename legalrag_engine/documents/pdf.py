@@ -10,12 +10,14 @@ from pypdfium2 import raw
 
 from legalrag_engine.documents.limits import MAX_PAGES, check_length
 from legalrag_engine.documents.margins import Line, without_margins
-from legalrag_engine.documents.pdf_page import HYPHEN, MARKER, Page, joined
+from legalrag_engine.documents.pdf_page import HYPHEN, MARKER, Box, Page, joined
 from legalrag_engine.errors import InputError
 
 _STAMP = 200  # a scan may carry this many real characters: an exhibit number, a signature's ID
 _NOTE = re.compile(r"\^?\d{1,3}(?![\d.,]\d)")
-_BROKEN_WORD = re.compile(rf"\b(\w+){HYPHEN}[ \n](\w+)")
+_HYPHENATED = re.compile(rf"\w[-{HYPHEN}]")
+_BROKEN_WORD = re.compile(rf"\b([^\W\d]+){HYPHEN}([^\W\d]+)")
+_FILLED_IN = (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT)
 _COMMENTS = (raw.FPDF_ANNOT_TEXT, raw.FPDF_ANNOT_CARET)
 
 
@@ -28,9 +30,9 @@ def read(content: bytes, notify: Callable[[str], object]) -> str:
             raise InputError("it is encrypted: save a copy without the password") from None
         raise InputError("it is not a whole PDF file") from None
     _check_legible(pages, notify)
-    bodies, heads = without_margins([page.lines for page in pages])
+    usual = median([line.height for page in pages for line in page.lines for _ in line.text[::20]] or [0])
+    bodies, heads = without_margins([page.lines for page in pages], usual)
     heads += dict.fromkeys(joined(page.watermark) for page in pages)
-    usual = median([line.height for body in bodies for line in body for _ in line.text[::20]] or [0])
     cuts = [_notes_start(body, usual) for body in bodies]
     text = _paragraphs([body[:cut] for body, cut in zip(bodies, cuts, strict=True)])
     notes = _paragraphs([body[cut:] for body, cut in zip(bodies, cuts, strict=True)])
@@ -48,13 +50,14 @@ def _pages(document: pypdfium2.PdfDocument, notify: Callable[[str], object]) -> 
     pages, length, comments = [], 0, 0
     for number in range(len(document)):
         page = document[number]
-        if annotations := raw.FPDFPage_GetAnnotCount(page):
-            comments += sum(_is_comment(page, index) for index in range(annotations))
+        annotations = [_annotation(page, index) for index in range(raw.FPDFPage_GetAnnotCount(page))]
+        comments += sum(kind in _COMMENTS for kind, _ in annotations)
+        if annotations:
             # Filled fields, typed notes and strokes through text become part of the page once it is reloaded.
             raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
             page.close()
             page = document[number]
-        pages.append(Page(page))
+        pages.append(Page(page, [box for kind, box in annotations if kind in _FILLED_IN]))
         page.close()
         check_length(length := length + pages[-1].counts["read"])
     if comments:
@@ -62,11 +65,12 @@ def _pages(document: pypdfium2.PdfDocument, notify: Callable[[str], object]) -> 
     return pages
 
 
-def _is_comment(page: pypdfium2.PdfPage, index: int) -> bool:
-    annotation = raw.FPDFPage_GetAnnot(page, index)
+def _annotation(page: pypdfium2.PdfPage, index: int) -> tuple[int, Box]:
+    annotation, area = raw.FPDFPage_GetAnnot(page, index), raw.FS_RECTF()
     kind = raw.FPDFAnnot_GetSubtype(annotation)
+    raw.FPDFAnnot_GetRect(annotation, area)
     raw.FPDFPage_CloseAnnot(annotation)
-    return kind in _COMMENTS
+    return kind, (area.left, area.bottom, area.right, area.top)
 
 
 def _check_legible(pages: list[Page], notify: Callable[[str], object]) -> None:
@@ -103,7 +107,10 @@ def _paragraphs(pages: list[list[Line]]) -> Iterator[str]:
     for page in pages:
         left, right = min((x.left for x in page), default=0), max((x.right for x in page), default=0)
         for line in page:
-            yield (" " if before and _continues(before, line, full) else "\n") + line.text
+            if before and _HYPHENATED.search(before.text[-2:]) and line.text[0].isalnum():
+                yield line.text
+            else:
+                yield (" " if before and _continues(before, line, full) else "\n") + line.text
             before, full = line, line.right > right - 0.15 * (right - left) and len(line.text) > 40
 
 

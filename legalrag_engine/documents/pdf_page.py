@@ -3,8 +3,8 @@
 import math
 import re
 from bisect import bisect
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -16,6 +16,7 @@ from legalrag_engine.documents.margins import Line
 HYPHEN = "\x02"  # PDFium's mark for a hyphen that ends a line
 MARKER = re.compile(r"(?:\(?(?:\d+(?:\.\d+)*[a-zA-Z]?|[a-zA-Z]{1,2}|[ivxIVX]+)[.)ºª°]+|\d+(?:\.\d+)+|\W)")
 _COLUMN_GAP = 1.5  # in heights of a letter
+_MOST_COLUMNS = 32
 _THICKEST_RULE = 2.5  # points
 
 Box = tuple[float, float, float, float]  # left, bottom, right, top
@@ -30,7 +31,7 @@ class _Letter(NamedTuple):
 
 
 class Page:
-    def __init__(self, page: Any) -> None:
+    def __init__(self, page: Any, fields: list[Box]) -> None:
         _, self._bottom, _, top = page.get_bbox()
         self._height = max(top - self._bottom, 1)
         self.counts: Counter[str] = Counter()  # of letters: read, unmapped and struck
@@ -45,7 +46,8 @@ class Page:
         self._rules.sort(key=_middle)
         self._levels = list(map(_middle, self._rules))
         self.pictured = covered / max(page.get_width() * page.get_height(), 1)
-        self.lines = [line for letters in self._rows(page.get_textpage()) if (line := self._line(letters))]
+        rows = _with_blanks_filled(self._rows(page.get_textpage()), fields)
+        self.lines = [line for letters in rows if (line := self._line(letters))]
 
     def _rows(self, text: Any) -> Iterator[list[_Letter]]:
         check_length(length := text.count_chars())
@@ -63,7 +65,7 @@ class Page:
             if turns is None:
                 self.watermark += letter.text
             else:
-                if row and (broken or row[-1].text == HYPHEN) and not _goes_on(row[-1], letter):
+                if row and _starts_row(row[-1], letter, broken):
                     yield row
                     row = []
                 if not turns and self._is_struck(letter):
@@ -72,7 +74,8 @@ class Page:
                 row.append(letter)
                 broken = False
             spaced = False
-        yield row
+        if row:
+            yield row
 
     def _is_struck(self, letter: _Letter) -> bool:
         """A comparison of two drafts draws a rule through what was deleted. An underline lies lower."""
@@ -83,8 +86,6 @@ class Page:
         return any(left < centre < right for left, _, right, _ in self._rules[first : min(last, first + 64)])
 
     def _line(self, row: list[_Letter]) -> Line | None:
-        if not row:
-            return None
         height = median(letter.top - letter.bottom for letter in row)
         bottom = median(letter.bottom for letter in row)
         pieces: list[str] = []
@@ -126,12 +127,45 @@ def _upright(text: Any, index: int) -> tuple[int | None, Box]:
     return round(quarters) % 4, (left, bottom, right, top)
 
 
-def _goes_on(before: _Letter, letter: _Letter) -> bool:
-    """PDFium also breaks a line at a raised figure."""
-    shared = min(before.top, letter.top) - max(before.bottom, letter.bottom)
-    return letter.left >= before.left and shared > 0.4 * min(
-        before.top - before.bottom, letter.top - letter.bottom
-    )
+def _overlap(one: _Letter, other: _Letter) -> float:
+    """The share of the smaller letter's height that lies level with the other."""
+    shared = min(one.top, other.top) - max(one.bottom, other.bottom)
+    return shared / max(min(one.top - one.bottom, other.top - other.bottom), 0.1)
+
+
+def _starts_row(before: _Letter, letter: _Letter, broken: bool) -> bool:
+    """`broken` is PDFium's opinion. It also breaks at a raised figure, and not between two form fields."""
+    if broken or before.text == HYPHEN:
+        return letter.left < before.left or _overlap(before, letter) <= 0.4
+    return letter.left < before.left - 3 * (letter.top - letter.bottom) or _overlap(before, letter) < 0
+
+
+def _with_blanks_filled(rows: Iterable[list[_Letter]], fields: list[Box]) -> list[list[_Letter]]:
+    """What is typed into a form is drawn last. Put it back into the line whose blank it fills."""
+    kept: list[list[_Letter]] = []
+    levels: defaultdict[int, list[list[_Letter]]] = defaultdict(list)
+    for row in rows:
+        first = row[0]
+        level = int(first.bottom // 8) if math.isfinite(first.bottom) else 0
+        x, y = first.right, (first.bottom + first.top) / 2
+        is_field = any(left <= x <= right and bottom <= y <= top for left, bottom, right, top in fields)
+        near = [line for at in (level - 1, level, level + 1) for line in levels[at][-_MOST_COLUMNS:]]
+        hosts = [line for line in near if _overlap(line[0], first) > 0.5]
+        hosts = [line for line in hosts if is_field or line[0].left < first.left < line[-1].left]
+        if not hosts:
+            kept.append(row)
+            levels[level].append(row)
+            continue
+        host = max(hosts, key=lambda line: (line[0].left < first.left, line[0].left))
+        at = sum(letter.left < first.left for letter in host)
+        before, after = ([x for x in side if x.text.strip() != "_"] for side in (host[:at], host[at:]))
+        # The blank's spare room is no gap between columns.
+        row[0] = first._replace(text=f" {first.text}", left=before[-1].right if before else first.left)
+        after[:1] = [
+            x._replace(text=" " * x.text[-1:].isalnum() + x.text, left=row[-1].right) for x in after[:1]
+        ]
+        host[:] = [*before, *row, *after]
+    return kept
 
 
 def _middle(box: Box) -> float:

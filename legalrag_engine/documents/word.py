@@ -21,6 +21,7 @@ from legalrag_engine.law.sources import BROKEN_ARCHIVE
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # what Word writes for a password, and wrote before 2007
 _STORIES = ("document", "footnotes", "endnotes", "hdr", "ftr")
+_TABBED_FIGURES = re.compile(r"(?<=\d)((?:</\w+>)*) *\t[\t ]*(?=(?:<\w+>)*\d)")  # two, not one long one
 _NOTE = re.compile(r"(?:foot|end)note-")
 
 
@@ -87,7 +88,7 @@ def _converted(parts: dict[str, Element]) -> Element:
         ).value
     except Exception as error:  # it has no error of its own, and fails wherever a reference leads nowhere
         raise InputError(f"it is a damaged DOCX file ({type(error).__name__}: {error})") from None
-    return parse_html(markup)
+    return parse_html(_TABBED_FIGURES.sub(r"\1 | ", markup))
 
 
 def _label_notes(page: Element) -> None:

@@ -4,6 +4,7 @@ from collections import Counter
 
 from lxml import etree
 
+from legalrag_engine.documents.counters import whole_number
 from legalrag_engine.documents.word_numbering import Numbering
 from legalrag_engine.documents.word_styles import Styles, child, is_on, value, word_attribute
 from legalrag_engine.errors import InputError
@@ -29,10 +30,13 @@ def settle(part: Element, styles: Styles, numbering: Numbering, left_out: Counte
         field.lstrip().startswith(("AUTONUM", "LISTNUM")) for field in fields
     )
     left_out["comments were left out"] += sum(1 for _ in part.iter("{*}commentReference"))
+    _write_choices(part)
+    _fill_rows(part)
     etree.strip_tags(part, *(f"{{*}}{tag}" for tag in _WRAPPERS))
     for paragraph in list(part.iter("{*}p")):
         _settle_runs(paragraph, styles, left_out)
-        if label := numbering.label(paragraph):
+        label = numbering.label(paragraph)
+        if label and not is_on(child(paragraph, "pPr/rPr/vanish")):  # a hidden mark hides its number
             run = paragraph.makeelement(_beside(paragraph, "r"))
             etree.SubElement(run, _beside(paragraph, "t")).text = f"{label} "
             paragraph.insert(0, run)
@@ -67,6 +71,27 @@ def _accept_changes(part: Element, left_out: Counter[str]) -> None:
         for mark in marks:
             mark.tag = _GONE
     _drop(part)
+
+
+def _write_choices(part: Element) -> None:
+    """A drop-down field stores only the place of its choice in its list."""
+    for choices in part.iterfind(".//{*}fldChar/{*}ffData/{*}ddList"):
+        entries = choices.findall("{*}listEntry")
+        chosen = whole_number(value(choices, "result") or value(choices, "default"), 0)
+        if chosen in range(len(entries)):
+            text = choices.makeelement(_beside(choices, "t"))
+            text.text = word_attribute(entries[chosen])
+            choices.getparent().getparent().addnext(text)
+
+
+def _fill_rows(part: Element) -> None:
+    """A row may start some columns in. Without cells there, its values would lie under the wrong headings."""
+    for skipped in part.iterfind(".//{*}tr/{*}trPr/{*}gridBefore"):
+        if whole_number(word_attribute(skipped), 0) > 0:
+            cell = skipped.makeelement(_beside(skipped, "tc"))
+            properties = etree.SubElement(cell, _beside(skipped, "tcPr"))
+            etree.SubElement(properties, _beside(skipped, "gridSpan"), dict(skipped.attrib))
+            skipped.getparent().addnext(cell)
 
 
 def _settle_runs(paragraph: Element, styles: Styles, left_out: Counter[str]) -> None:

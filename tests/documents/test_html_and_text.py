@@ -16,6 +16,25 @@ def test_lists_are_numbered_as_a_browser_does(read):
     assert read(".html", page) == expected
 
 
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        ("<title>Tab</title><section>One.</section><p>Two.", ["One.", "Two."]),
+        ("<html><body><p>One.</p></body></html><html><body><p>Two.", ["One.", "Two."]),
+        ("<ol><li>a</li><div><li>b</li></div><li>c</ol>", ["1. a", "2. b", "3. c"]),
+        ("<p>He <select><option>may<option selected>may not</select> sublet.", ["He may not sublet."]),
+        ("<style>.c1{vertical-align:super}</style><p>500<span class=c1>1</span>", ["500^1"]),
+        (
+            "<p>20<span style='vertical-align: super'>2</span> or 1<sup>1</sup>/<sub>2</sub>",
+            ["20^2 or 1 1/2"],
+        ),
+        ("<div style='white-space: pre-wrap'>Rent 500\n30 days</div>", ["Rent 500", "30 days"]),
+    ],
+)
+def test_nothing_is_lost_or_joined(read, page, expected):
+    assert read(".html", page) == expected
+
+
 def test_merged_cells_line_up(read):
     page = """<table><tr><th colspan=3>Rents<tr><td rowspan=2>Flat<td>2025<td><p>900</p><p>net</p>
     <tr><td colspan=2>free<tr><td>Shed<td><td>10</table>"""

@@ -60,6 +60,28 @@ def test_a_filled_field_is_read(read):
     assert read(".pdf", file) == ["Rent: 950"]
 
 
+def test_values_go_into_the_blanks_that_they_were_typed_on(read):
+    form = lines("The deposit is ____________ euros.", "Notice: ____ days.") + shown("30", 124, 689)
+    assert read(".pdf", pdf(form + shown("1500", 172, 701))) == [
+        "The deposit is 1500 euros.",
+        "Notice: 30 days.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("top", "size"), [("Unit {}", 14), ("Unit {}", 10), ("The rent is 150{} euros.", 10)]
+)
+def test_top_lines_that_count_upwards_are_no_page_numbers(read, top, size):
+    pages = [shown(top.format(n), y=790, size=size) + lines("One.", "Two.") for n in (1, 2, 3)]
+    assert read(".pdf", pdf(*pages))[::3] == [top.format(n) for n in (1, 2, 3)]
+
+
+def test_a_range_broken_at_its_hyphen(read):
+    assert read(".pdf", pdf(lines("Give 10-", "15 days under rule 1015."))) == [
+        "Give 10-15 days under rule 1015."
+    ]
+
+
 def test_a_scanned_page_among_others_is_named(read, notices):
     assert read(".pdf", pdf(lines("One."), lines("Two."), SCAN)) == ["One.", "Two."]
     assert notices == ["scanned pages were not read, and need OCR (page 3)"]

@@ -116,6 +116,22 @@ def test_notes_fields_boxes_and_running_heads_are_kept(read, notices):
     assert read(".docx", file) == expected and not notices
 
 
+def test_a_drop_down_field_reads_as_its_choice(read):
+    entries = '<w:result w:val="1"/><w:listEntry w:val="shall"/><w:listEntry w:val="shall not"/>'
+    field = (
+        f'<w:r><w:fldChar w:fldCharType="begin"><w:ffData><w:ddList>{entries}</w:ddList></w:ffData>'
+        '</w:fldChar></w:r><w:r><w:fldChar w:fldCharType="end"/></w:r>'
+    )
+    assert read(".docx", docx(paragraph(run("He ") + field + run(" sublet.")))) == ["He shall not sublet."]
+
+
+def test_figures_keep_their_columns(read):
+    cells = f"<w:tc>{paragraph('0')}</w:tc><w:tc>{paragraph('500')}</w:tc>"
+    table = f'<w:tbl><w:tr><w:trPr><w:gridBefore w:val="1"/></w:trPr>{cells}</w:tr></w:tbl>'
+    tabbed = paragraph("<w:r><w:t>500</w:t><w:tab/><w:t>250</w:t></w:r>")
+    assert read(".docx", docx(table + tabbed)) == ["| 0 | 500", "500 | 250"]
+
+
 def test_an_equation_is_not_lost_in_silence(read, notices):
     read(".docx", docx(paragraph(run("Rent: ") + "<m:oMath><m:r><m:t>R=12x</m:t></m:r></m:oMath>")))
     assert notices == ["letters and digits in equations, drawings or covered cells were not read (4)"]

@@ -72,7 +72,9 @@ def test_a_day_in_any_spelling(written):
 @pytest.mark.parametrize(
     ("written", "cause"),
     [("01/02/2020", "write 2020-01-02 or 2020-02-01"), ("1 jui 2020", "two days")]
-    + [(written, "must be a date") for written in ("2019-02-30", "25/06/19", "2019", "43641", "")],
+    + [
+        (written, "must be a date") for written in ("2019-02-30", "25/06/19", "2019", "2019-W05", "43641", "")
+    ],
 )
 def test_a_day_is_never_guessed(written, cause):
     with pytest.raises(InputError, match=cause):

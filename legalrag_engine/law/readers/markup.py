@@ -14,8 +14,8 @@ from legalrag_engine.law.numbering import canonical_label
 Element: TypeAlias = etree._Element
 # marker: a number that stays on the line of the text after it. quote: a block of another law's text.
 Role = Literal["skip", "inline", "block", "marker", "row", "cell", "quote"]
-# lxml reads these in HTML, and then cannot write them.
-_CONTROL = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+# In HTML, lxml reads control characters that it then cannot write, and drops what follows the closing tags.
+_UNWANTED = re.compile(r"(?i)[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|</(?:body|html)\s*>")
 
 
 def parse_xml(content: bytes) -> Element:
@@ -31,7 +31,7 @@ def parse_xml(content: bytes) -> Element:
 
 def parse_html(markup: str) -> Element:
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
-    root = etree.fromstring(_CONTROL.sub(" ", markup).encode() or b" ", parser)
+    root = etree.fromstring(_UNWANTED.sub(" ", markup).encode() or b" ", parser)
     # Past its limits on depth and size, the parser drops the rest of the page without raising.
     if fatal := parser.error_log.filter_from_fatals():
         raise InputError(
