@@ -13,7 +13,7 @@ from importlib.util import find_spec
 from itertools import cycle
 from pathlib import Path
 from statistics import mean, median
-from tempfile import gettempdir
+from tempfile import TemporaryDirectory, gettempdir
 from typing import Any
 
 import live
@@ -164,8 +164,11 @@ def main() -> None:
     questions = live.read(args.rows) if args.rows else statute_questions(args.corpus)
     room = {"max_total_tokens": max(16384, 2048 * max(args.concurrency))}
     keywords = {**room, **scripted.settings_for(args.model_path), **args.sglang}
-    with stock_engine({**keywords, **args.stock, "model_path": args.model_path}) as engine:
-        rows = engine.loop.run_until_complete(run(engine, keywords, questions, args))
+    baseline = {**keywords, **args.stock, "model_path": args.model_path}
+    with stock_engine(baseline) as engine, TemporaryDirectory() as audit_dir:
+        rows = engine.loop.run_until_complete(
+            run(engine, keywords | {"audit_dir": audit_dir}, questions, args)
+        )
     if args.plot:
         draw(rows, args.plot)
     if args.json:
