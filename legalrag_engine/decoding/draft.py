@@ -72,6 +72,10 @@ class Draft:
         """What counts toward `max_tokens` and the penalties."""
         return self._earlier_answer + self.tokens[self._base :]
 
+    @property
+    def awaits_verdict(self) -> bool:
+        return bool(self._pending_ends)
+
     def allowed_tokens(self) -> list[int] | None:
         """Inside a quotation, the only tokens that may come next."""
         lock = self._quote_lock

@@ -19,6 +19,7 @@ from sglang.srt.runtime_context import get_serving
 from legalrag_engine.decoding import messages
 from legalrag_engine.decoding.channel import socket_addresses
 from legalrag_engine.errors import EngineError
+from legalrag_engine.runtime.cpu_threads import CpuThreads
 from legalrag_engine.runtime.drafting import Drafter
 from legalrag_engine.runtime.penalties import restore_penalties
 from legalrag_engine.runtime.plugin import CHANNEL_VARIABLE
@@ -53,6 +54,7 @@ class VerifyingScheduler(Scheduler):
         self.roster = Roster(self, self.lane)
         self.sampling_hook = SamplingHook(self.tp_worker.model_runner)
         self.drafter = Drafter(self, self._take_token)
+        self.cpu_threads = CpuThreads() if self.device == "cpu" else None
         self.events = None
         if self.recv_from_tokenizer is not None:  # rank 0 only
             commands, events = socket_addresses(os.environ[CHANNEL_VARIABLE])
@@ -184,6 +186,8 @@ class VerifyingScheduler(Scheduler):
 
     def run_batch(self, batch: ScheduleBatch, *args: Any, **kwargs: Any) -> Any:
         self.sampling_hook.reqs = batch.reqs
+        if self.cpu_threads:
+            self.cpu_threads.fit(self.roster.open.values())
         if not (self.enable_overlap and self.result_queue) and (guesses := self.drafter.guesses(batch)):
             return self.drafter.step(batch, guesses, super().run_batch)
         if not batch.forward_mode.is_extend():

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import loky
 import msgspec
-import torch
 from huggingface_hub import snapshot_download
 
 from legalrag_engine.errors import EngineError
@@ -41,6 +41,10 @@ def prepare_environment(device: str | None, folder: Path) -> str:
     os.environ.setdefault("NCCL_SOCKET_IFNAME", "lo")
     os.environ["SGLANG_USE_PICKLE_IPC"] = "1"
     os.environ["SGLANG_RUST_SERVER"] = "0"
+    # Threads that spin for long collapse when another process wants a core. OpenMP reads this as it loads.
+    os.environ.setdefault("GOMP_SPINCOUNT", "5000")
+    import torch
+
     device = device or ("cuda" if torch.cuda.is_available() else "cpu")
     if device == "cpu":
         os.environ["SGLANG_PLATFORM"] = CPU_PLATFORM
@@ -56,9 +60,11 @@ def stock_settings(device: str, changed: Mapping[str, Any]) -> dict[str, Any]:
     """Our defaults under the user's settings. The benchmarks give them to stock SGLang too."""
     settings = {**_DEFAULTS, **(_CPU_DEFAULTS if device == "cpu" else {}), **changed, "device": device}
     if device == "cpu":
+        import torch
+
         cores, ranks = sorted(os.sched_getaffinity(0)), settings.get("tp_size", 1)
-        # Threads that outnumber the free cores spin against each other, so one is left to the judge.
-        threads = os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (len(cores) - 1) // ranks)))
+        usable = loky.cpu_count(only_physical_cores=True)  # within a container's quota too
+        threads = os.environ.setdefault("OMP_NUM_THREADS", str(max(1, usable // ranks)))
         torch.set_num_threads(int(threads))
         os.environ.setdefault("SGLANG_CPU_OMP_THREADS_BIND", "|".join([",".join(map(str, cores))] * ranks))
     return {"served_model_name": settings["model_path"], **settings, "model_path": _model_folder(settings)}
