@@ -97,6 +97,7 @@ async def measure(
         }
         for name, found in outcomes.items()
     }
+    details["plain"]["first_sentence_s"] = None  # it verifies none
     return {
         "concurrency": concurrency,
         "questions": len(tasks),
@@ -111,6 +112,7 @@ async def measure(
 
 async def run(engine: Any, keywords: Row, questions: list[Row], args: argparse.Namespace) -> list[Row]:
     label = {"model": args.model_path, "settings": args.sglang, "stock_settings": args.stock}
+    label |= {"rows": args.rows and args.rows.name, "least_questions": args.questions}
     rows = [row for row in live.read(args.resume) if label.items() <= row.items()] if args.resume else []
     # The reference loop blocks, so each of its answers needs a thread.
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(max(args.concurrency) + 8))

@@ -17,12 +17,13 @@ from typing import Any, NamedTuple
 from rollback_plot import draw
 from stock import stock_engine
 
-from legalrag_engine.answering.corrections import Rejection, turn
+from legalrag_engine import Document
+from legalrag_engine.answering.corrections import Rejection, resolve_correction
 from legalrag_engine.decoding.messages import Ended, Event, Failed, Resumed, Rewind, Start
 from legalrag_engine.decoding.model import Model
 from legalrag_engine.judging.protocol import Claim, Judgement
 from legalrag_engine.runtime.launcher import launch
-from legalrag_engine.settings import Sampling
+from legalrag_engine.settings import Options, Sampling
 
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 # Its forward pass is short enough to show the engine's own overhead, as a GPU would.
@@ -179,10 +180,11 @@ class Trial:
 
 def default_correction_tokens(model: Model) -> int:
     """For a passage of 50 words and a short question."""
-    claim = Claim("", (), "How long does a keeper have to appeal against a notice?")
-    return len(
-        model.chat.user_turn(turn(Rejection(claim, Judgement("CONTRADICTION"), PASSAGE, 0, "en")).text)
+    claim = Claim("", (Document(text=PASSAGE),), "How long does a keeper have to appeal against a notice?")
+    turn = resolve_correction(Options().correction)(
+        Rejection(claim, Judgement("CONTRADICTION"), PASSAGE, 0, "en")
     )
+    return len(model.chat.user_turn(turn.text) + model.chat.text(turn.opening))
 
 
 def run(

@@ -16,9 +16,10 @@ from tempfile import TemporaryDirectory, gettempdir
 
 ROOT = Path(__file__).resolve().parents[1]
 BUNDLE = ROOT / "gpu-bundle" / "site.tar.xz"
-STEPS = ["tests", "kernels", "rollback", "answer"]
+STEPS = ["kernels", "answer", "rollback", "tests"]
 MODEL, QUESTIONS = "llama-8b-shape", "questions.jsonl"
 SITE = Path(gettempdir()) / f"legalrag-gpu-{os.getuid()}"
+INSTALLED = SITE / "installed"
 
 # What SGLang imports beyond a host's Python 3.12, torch 2.11, triton 3.6 and transformers 5.17.
 PACKAGES = """
@@ -42,8 +43,6 @@ BENCH_SETTINGS = {
     "sampling_backend": "pytorch",
     "cuda_graph_max_bs_decode": 256,
     "cuda_graph_max_bs_prefill": 1024,
-    # Two engines share the GPU. Each gets a pool of 18 GiB.
-    "max_total_tokens": 150_000,
     "mem_fraction_static": 0.9,
 }
 
@@ -78,7 +77,7 @@ def add_benchmark_inputs(site: Path) -> None:
 def run(steps: list[str], out: Path) -> int:
     os.chdir(ROOT)
     os.environ.update(ENVIRONMENT, PYTHONPATH=os.pathsep.join([str(ROOT), str(SITE)]))
-    if not SITE.exists():
+    if not INSTALLED.exists():
         install()
     out.mkdir(parents=True, exist_ok=True)
 
@@ -89,14 +88,14 @@ def run(steps: list[str], out: Path) -> int:
             "--model-path",
             SITE / MODEL,
             "--sglang",
-            json.dumps(BENCH_SETTINGS),
+            json.dumps(BENCH_SETTINGS | {"max_total_tokens": pool_tokens()}),
             *files,
         ]
 
     concurrency = ["--concurrency", "1", "8", "32", "256", "--questions", "4"]
     commands = {
         "tests": ["-m", "pytest", "tests/kernels", "tests/encoding/test_maxsim_kernel.py", "tests/runtime"],
-        "kernels": ["bench/kernels.py"],
+        "kernels": ["bench/kernel_speed.py"],
         "rollback": benchmark("rollback"),
         "answer": [*benchmark("answer"), "--rows", SITE / QUESTIONS, "--judges", "self", *concurrency],
     }
@@ -105,6 +104,13 @@ def run(steps: list[str], out: Path) -> int:
     ]
     print(f"failed: {', '.join(failed)}" if failed else "all steps passed")
     return len(failed)
+
+
+def pool_tokens() -> int:
+    """Two engines share the GPU. Each needs 21 GiB beside its pool, and 128 KiB for a token."""
+    import torch
+
+    return (torch.cuda.get_device_properties(0).total_memory // 2 - (21 << 30)) * 9 // 10 >> 17
 
 
 def install() -> None:
@@ -116,6 +122,7 @@ def install() -> None:
     # The native module is built for the host's Python, and the metadata registers our entry points.
     build = ["setup.py", "-q", "build_ext", "--inplace", "egg_info"]
     subprocess.run([sys.executable, *build], check=True)
+    INSTALLED.touch()
 
 
 if __name__ == "__main__":

@@ -20,6 +20,7 @@ BOUNDARIES = [f"{stop} {word}" for stop in ".?!" for word in ("The", "That", "Th
 TINY_SETTINGS = {"judge": "rules", "dtype": "float32", "max_total_tokens": 16384}
 if torch.cuda.is_available():
     TINY_SETTINGS |= {"attention_backend": "triton", "sampling_backend": "pytorch"}
+    TINY_SETTINGS |= {"cuda_graph_max_bs_decode": 32, "cuda_graph_max_bs_prefill": 128}  # a shorter start-up
     # SGLang's fused kernels take half precision only, and Triton would multiply in TF32.
     os.environ.update(SGLANG_FORCE_FUSED_OP_BACKEND="torch", TRITON_F32_DEFAULT="ieee")
 

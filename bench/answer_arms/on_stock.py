@@ -55,7 +55,7 @@ class Stock:
             if all(verdict.passed for verdict in verdicts):
                 return outcome.finish(_length(reply))
             outcome.discarded_tokens += _length(reply)
-            prompt = prompt + self.chat.user_turn(task.correction.text)
+            prompt = prompt + self.chat.framed(task.correction_turn)
 
 
 def _length(reply: dict[str, Any]) -> int:

@@ -17,6 +17,6 @@ async def verified(pipeline: Pipeline, check: Check, task: Task, rejections: int
     async for piece in pipeline.stream(query):
         if piece.sentence:
             outcome.release()
-    assert piece.answer.rollbacks <= rejections
+    assert piece.answer.rollbacks == rejections or not outcome.judge_s
     outcome.discarded_tokens = piece.answer.usage.discarded_tokens
     return outcome.finish(piece.answer.usage.completion_tokens)

@@ -1,13 +1,12 @@
 """legal-rag-verifier's client loop, through its public API, on stock SGLang with no HTTP between."""
 
 import asyncio
-from dataclasses import replace
 from typing import Any
 
 from legal_rag_verifier.backends.sglang import SGLangBackend
 from legal_rag_verifier.engine import InFlightGenerator
 from legal_rag_verifier.premise import Premise
-from legal_rag_verifier.verifier import Verdict, Verifier
+from legal_rag_verifier.verifier import SentenceVerdict, Verdict, Verifier
 
 from answer_arms.on_stock import Stock
 from answer_arms.task import Check, Outcome, Task, scripted
@@ -25,16 +24,16 @@ async def reference_loop(stock: Stock, check: Check, task: Task) -> Outcome:
             return tuple(task.prompt)
 
     class WithOurVerdicts(Verifier):
-        def check_sentence(self, premise: Premise, sentence: str, **options: Any) -> Any:
-            found = super().check_sentence(premise, sentence, **options)
+        def check_sentence(self, premise: Premise, sentence: str, **_: Any) -> SentenceVerdict:
             passed = wait(judge(task.claim(sentence))).passed
             if passed:
                 outcome.release()
             else:
                 outcome.discarded_tokens += len(stock.chat.text(sentence))
-            return replace(found, verdict=Verdict.EMIT if passed else Verdict.ROLLBACK)
+            verdict = Verdict.EMIT if passed else Verdict.ROLLBACK
+            return SentenceVerdict(sentence, 0, len(sentence), verdict, (), aligned=(0,))
 
-    tokenizer, template = stock.engine.tokenizer_manager.tokenizer, stock.chat.template
+    tokenizer = stock.engine.tokenizer_manager.tokenizer
     backend = WithOurPrompt(
         "http://127.0.0.1",  # never called: `post` takes its place
         tokenizer,
@@ -42,7 +41,7 @@ async def reference_loop(stock: Stock, check: Check, task: Task) -> Outcome:
         eos=[tokenizer.eos_token_id],
         post=lambda body: wait(stock.engine.async_generate(**body)),
     )
-    correction = template.to_user + task.correction.text + template.to_reply
+    correction = "".join(task.correction_turn)
     generator = InFlightGenerator(
         backend,
         WithOurVerdicts(),

@@ -26,6 +26,13 @@ class Task:
         passage = closest_passage(question, self.sources).text
         correct = resolve_correction(pipeline.settings.options.correction)
         self.correction = correct(Rejection(self.claim(""), REJECTED, passage, 0, language))
+        template = pipeline.model.chat.template
+        self.correction_turn = [
+            template.to_user,
+            self.correction.text,
+            template.to_reply,
+            self.correction.opening,
+        ]
 
     def claim(self, sentence: str) -> Claim:
         return Claim(sentence.strip(), self.sources, self.question)
@@ -44,7 +51,7 @@ class Outcome:
         self.first_sentence_s = self.first_sentence_s or time.perf_counter() - self.started
 
     def finish(self, tokens: int) -> "Outcome":
-        self.release()
+        self.release()  # at the latest
         self.seconds, self.tokens = time.perf_counter() - self.started, tokens
         return self
 

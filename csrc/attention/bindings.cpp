@@ -32,8 +32,7 @@ Array<float> paged_attention(const Array<float>& queries, const py::array& keys,
   const int64_t tokens = queries.shape(0), heads = queries.shape(1), value_size = values.shape(2);
   require(queries.shape(2) == keys.shape(2) && keys.shape(1) == values.shape(1) && heads % keys.shape(1) == 0,
           "the heads of the queries, keys and values do not match");
-  require(std::max(keys.shape(2), value_size) <= kMaxHeadSize && value_size % kStep == 0,
-          "on a CPU, the size of an attention head must be a multiple of 8, up to 512");
+  require(std::max(keys.shape(2), value_size) <= kMaxHeadSize, "on a CPU, an attention head can be 512 wide at most");
   for (int64_t token = 0; token < tokens; ++token)
     require(rows.at(token) >= 0 && rows.at(token) < table.shape(0) && lengths.at(token) > 0 &&
                 lengths.at(token) <= table.shape(1),

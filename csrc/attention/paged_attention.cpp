@@ -11,6 +11,8 @@ namespace {
 constexpr int64_t kBlock = 32;  // keys between two updates of the running softmax
 constexpr float kLowest = -1e30f;
 
+constexpr int64_t whole_steps(int64_t size) { return (size + kStep - 1) / kStep * kStep; }
+
 // Query rows [begin, end) of one request. A row is a token and one of the heads that share a key head.
 struct Tile {
   int64_t begin, end;

@@ -24,7 +24,7 @@ struct Batch {
 };
 
 constexpr int64_t kMaxHeadSize = 512;
-constexpr int64_t kStep = 8;  // keys, or value columns, summed at once: value_size is a multiple of it
+constexpr int64_t kStep = 8;  // keys, or value columns, summed at once
 
 // `lanes` caps the vector width, so that one machine can test every version.
 void attend(const Batch& batch, int threads, int lanes);

@@ -66,7 +66,7 @@ void attend_rows(const Batch& batch, Tile tile, int64_t head) {
   const auto place = [&](int64_t row) { return row / group * batch.heads + head * group + row % group; };
   Floats queries[kMaxHeadSize][R], output[kMaxHeadSize][R], scores[kBlock][R], best[R], total[R];
   Ints first[R], last[R];
-  alignas(64) float block[kBlock * kMaxHeadSize];
+  alignas(64) float block[kBlock * kMaxHeadSize + kStep];
 
   int64_t start = INT64_MAX, end = 0;
   for (int64_t lane = 0; lane < R * kLanes; ++lane) {
@@ -78,12 +78,12 @@ void attend_rows(const Batch& batch, Tile tile, int64_t head) {
     const float* query = batch.queries + place(row) * key_size;
     for (int64_t i = 0; i < key_size; ++i) queries[i][lane / kLanes][lane % kLanes] = query[i] * batch.scale;
   }
-  std::memset(output, 0, value_size * sizeof output[0]);
+  std::memset(output, 0, whole_steps(value_size) * sizeof output[0]);
   for (int r = 0; r < R; ++r) best[r] = Floats{} + kLowest, total[r] = Floats{};
 
   const int32_t* slots = batch.table + batch.rows[tile.begin / group] * batch.table_width;
   for (; start < end; start += kBlock) {
-    const int64_t count = std::min(kBlock, (end - start + kStep - 1) / kStep * kStep);
+    const int64_t count = std::min(kBlock, whole_steps(end - start));
     gather(batch, batch.keys, key_size, head, slots + start, count, end - start, block);
     for (int64_t key = 0; key < count; key += kStep) {
       Floats sums[kStep][R] = {};
@@ -104,6 +104,7 @@ void attend_rows(const Batch& batch, Tile tile, int64_t head) {
       for (int64_t key = 0; key < count; ++key) total[r] += scores[key][r] = exponential(scores[key][r] - top);
     }
     gather(batch, batch.values, value_size, head, slots + start, count, end - start, block);
+    std::fill_n(block + count * value_size, kStep, 0.0f);  // the last step may run past a row
     for (int64_t column = 0; column < value_size; column += kStep) {
       Floats sums[kStep][R];
       for (int i = 0; i < kStep; ++i)

@@ -18,6 +18,7 @@ from legalrag_engine.runtime.requests import AnswerReq
 # Beyond these a device is short of arithmetic, not of memory bandwidth, and wrong guesses cost.
 CPU_ROWS_PER_STEP = 32
 GPU_ROWS_PER_STEP = 64
+GUESSES_WORTH_A_WAIT = 2  # for each request
 
 Guesses = list[Sequence[int]]  # for each request of a batch
 
@@ -28,7 +29,9 @@ class Drafter:
         self._table = scheduler.req_to_token_pool.req_to_token
         self._worker = scheduler.tp_worker
         self._take_token = take_token
-        rows = CPU_ROWS_PER_STEP if scheduler.device == "cpu" else GPU_ROWS_PER_STEP
+        graphs = self._worker.model_runner.decode_cuda_graph_runner
+        gpu_rows = min(GPU_ROWS_PER_STEP, getattr(graphs, "max_bs", GPU_ROWS_PER_STEP))
+        rows = CPU_ROWS_PER_STEP if scheduler.device == "cpu" else gpu_rows
         # SGLang sizes its decode buffers for one row a request. Guesses take slots one by one, not pages.
         self._rows = min(rows, scheduler.max_running_requests) if scheduler.page_size == 1 else 0
 
@@ -43,6 +46,11 @@ class Drafter:
         limit = self._rows // len(batch.reqs) - 1
         guesses = [req.draft.guess(limit) if isinstance(req, AnswerReq) else () for req in batch.reqs]
         return guesses if 0 < sum(map(len, guesses)) <= self._cache.obtainable_size() else []
+
+    def is_copying(self, batch: Any) -> bool:
+        """Whether guesses are likely to gain more than a step without overlap loses."""
+        guesses = self.guesses(batch)
+        return sum(map(len, guesses)) > GUESSES_WORTH_A_WAIT * len(guesses)
 
     def step(self, batch: Any, guesses: Guesses, run_batch: Callable[[Any], Any]) -> Any:
         """Slots are taken and given back out here, on the scheduler's stream and not the forward pass's."""
@@ -101,6 +109,7 @@ class Drafter:
         """Take the guesses that the model agrees with. Returns their number, and the token after them."""
         for count, token in enumerate(best):
             if isinstance(req, AnswerReq) and (allowed := req.draft.allowed_tokens()):
+                allowed.sort()  # a tie goes to the lowest id, as in the sampler
                 token = allowed[int(logits[count, allowed].argmax())]
             if count == len(guess) or token != guess[count] or req.draft.ended:
                 break

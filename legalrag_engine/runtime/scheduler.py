@@ -10,6 +10,7 @@ from http import HTTPStatus
 from typing import Any, TypeGuard
 
 import msgspec
+import torch
 import zmq
 from sglang.srt.managers.schedule_batch import NextBatchPlan, ScheduleBatch
 from sglang.srt.managers.scheduler import Scheduler
@@ -107,6 +108,7 @@ class VerifyingScheduler(Scheduler):
                     self.roster.close(req)
                 case messages.Flush():
                     self.tree_cache.evict_unused()
+                    torch.cuda.empty_cache()  # as SGLang's own flush does
                     self.outbox.append(self._pool_state(command.request))
                 case messages.Inspect():
                     self.outbox.append(self._pool_state(command.request))
@@ -180,7 +182,7 @@ class VerifyingScheduler(Scheduler):
         urgent = (
             last_batch is not None
             and self.result_queue
-            and (self._is_awaited(self.result_queue[-1][0]) or self.drafter.guesses(batch))
+            and (self._is_awaited(self.result_queue[-1][0]) or self.drafter.is_copying(batch))
         )
         return bool(urgent or super().is_disable_overlap_for_batch(batch, last_batch))
 

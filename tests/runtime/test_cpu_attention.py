@@ -35,7 +35,7 @@ def reference(queries, keys, values, table, rows, lengths, scale, cap, window):
 @pytest.mark.parametrize(("cap", "window"), [(0, -1), (5, 37)])
 @pytest.mark.parametrize(
     ("dtype", "shape"),
-    [(torch.float32, (9, 3, 64)), (torch.bfloat16, (7, 1, 40)), (torch.float16, (2, 2, 128))],
+    [(torch.float32, (9, 3, 64)), (torch.bfloat16, (7, 1, 100)), (torch.float16, (2, 2, 128))],
 )
 def test_every_vector_width_equals_a_float64_reference(dtype, shape, cap, window):
     tensors = batch(dtype, *shape)
