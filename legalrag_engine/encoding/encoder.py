@@ -11,6 +11,7 @@ from torch.nn.functional import normalize
 from transformers import AutoModel
 
 from legalrag_engine.encoding import DEFAULT_ENCODER
+from legalrag_engine.encoding.bert import QuickBert, is_plain_bert
 from legalrag_engine.encoding.checkpoint import colbert_projection, side_config
 from legalrag_engine.encoding.loading import load_pretrained, pack_linears, padded_batches, pick_device
 from legalrag_engine.kernels.maxsim import window_maxsim
@@ -49,7 +50,8 @@ class Encoder:
         self.name = name
         self.device = pick_device(device)
         self._tokenizer, self._model = load_pretrained(AutoModel, name, self.device)
-        if self._model.config.model_type in ("bert", "roberta", "xlm-roberta"):  # others may read the weights
+        self._quick = QuickBert(self._model) if is_plain_bert(self._model) else None
+        if self._model.config.model_type in ("roberta", "xlm-roberta"):  # others may read the weights
             pack_linears(self._model)
         projection = colbert_projection(name, self._model.config.architectures or [])
         self._projection = None if projection is None else projection.float().to(self.device)
@@ -138,7 +140,10 @@ class Encoder:
     def _states(self, rows: list[list[int]]) -> dict[int, torch.Tensor]:
         states: dict[int, torch.Tensor] = {}
         for numbers, ids, mask in padded_batches(rows, self._tokenizer.pad_token_id or 0, self.device):
-            hidden = self._model(input_ids=ids, attention_mask=mask.long()).last_hidden_state.float()
+            if self._quick:
+                hidden = self._quick(ids, mask).float()
+            else:
+                hidden = self._model(input_ids=ids, attention_mask=mask.long()).last_hidden_state.float()
             if self._projection is not None:
                 hidden = hidden @ self._projection.T
             states |= {number: hidden[row, : len(rows[number])] for row, number in enumerate(numbers)}

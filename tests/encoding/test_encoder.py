@@ -1,6 +1,9 @@
 import numpy as np
 import pytest
+import torch
+from transformers import BertModel
 
+from legalrag_engine.encoding.bert import QuickBert
 from legalrag_engine.encoding.encoder import Encoder
 from legalrag_engine.errors import InputError
 
@@ -47,3 +50,10 @@ def test_a_colbert_checkpoint_gets_its_projection_and_markers(tiny_colbert):
 def test_a_folder_that_is_no_model_is_an_input_error(tmp_path):
     with pytest.raises(InputError, match="cannot load the model"):
         Encoder(str(tmp_path), "cpu")
+
+
+def test_the_quick_forward_pass_is_the_stock_one(tiny_encoder):
+    model = BertModel.from_pretrained(tiny_encoder).requires_grad_(False)
+    ids = torch.tensor([[2, 8, 9, 10, 3], [2, 12, 3, 0, 0]])
+    stock = model(input_ids=ids, attention_mask=(ids > 0).long()).last_hidden_state
+    torch.testing.assert_close(QuickBert(model)(ids, ids > 0), stock)

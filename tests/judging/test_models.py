@@ -18,7 +18,12 @@ from legalrag_engine.judging import Claim, Judges
 from legalrag_engine.judging.models.chat import ChatModel
 from legalrag_engine.judging.models.deberta import QuickDeberta, is_deberta_v3
 from legalrag_engine.results.document import Document
-from tests.judging.samples import FAROS, HARBOUR, LANTERN, MULINI
+from legalrag_engine.encoding import DEFAULT_ENCODER
+from legalrag_engine.judging.calibration import Calibrations
+from legalrag_engine.judging.cascade import Cascade
+from legalrag_engine.judging.nli import DEFAULT_NLI_MODEL, NliJudge
+from legalrag_engine.settings import DEFAULT_MODEL
+from tests.judging.samples import FIRST_RELEASE, FAROS, HARBOUR, LANTERN, MULINI
 
 FILLER = Document(id="long", text="The clerk keeps the register of tides in good order. " * 80 + LANTERN.text)
 
@@ -123,3 +128,37 @@ def test_evidence_is_found_past_512_tokens_with_its_exception(real_judges):
     judgement = asyncio.run(real_judges.resolve("default")(claim))
     assert judgement.passed and judgement.evidence[-1].text.endswith(LANTERN.text)
     assert sum(len(span.text.split()) for span in judgement.evidence) <= 50
+
+
+# What the first release answered with this calibration.
+@pytest.mark.parametrize(
+    ("source", "text", "passed", "confidence"),
+    [(HARBOUR, "You have six weeks to appeal the tribunal's decision.", True, 0.89),(HARBOUR, "The tribunal may award legal costs to the winner.", False, 0.88),(MULINI, "Il grano va pesato entro 8 giorni dalla consegna.", True, 0.88),(FAROS, "The keeper is entitled to a house and a pension.", False, 0.97),],
+)
+def test_a_calibration_of_the_first_release_gives_the_same_verdicts(real_judges, source, text, passed, confidence):
+    judge = NliJudge(real_judges.worker, DEFAULT_NLI_MODEL, DEFAULT_ENCODER, Calibrations(FIRST_RELEASE, DEFAULT_MODEL))
+    judgement = asyncio.run(Cascade(True, [judge])(Claim(text, (source,), drafted=True)))
+    assert (judgement.passed, judgement.confidence) == (passed, pytest.approx(confidence, abs=0.04))
+
+
+@pytest.fixture
+def draft_judge(real_judges):
+    judge = NliJudge(real_judges.worker, DEFAULT_NLI_MODEL, DEFAULT_ENCODER, Calibrations(None, DEFAULT_MODEL))
+    return Cascade(True, [judge])
+
+
+@pytest.mark.parametrize(
+    ("text", "passed"),
+    [
+        ("An appeal against a decision of the tribunal must be lodged in six weeks.", True),
+        ("The decision of the tribunal is an appeal against a decision that must be lodged.", False),
+    ],
+)
+def test_the_default_models_garbled_drafts_are_caught(draft_judge, text, passed):
+    assert asyncio.run(draft_judge(Claim(text, (HARBOUR,), drafted=True))).passed == passed
+
+
+def test_a_hopeless_sentence_costs_no_nli_call(draft_judge):
+    draft_judge.stages[0].model = SimpleNamespace(name=DEFAULT_NLI_MODEL)  # a call would fail
+    claim = Claim("Penguins breed on remote islands and eat krill in winter.", (HARBOUR,), drafted=True)
+    assert asyncio.run(draft_judge(claim)).reason == "not_stated"
