@@ -14,16 +14,16 @@ from transformers import (
 )
 
 from legalrag_engine.cli import main
-from legalrag_engine.judging import Claim, Judges
-from legalrag_engine.judging.models.chat import ChatModel
-from legalrag_engine.judging.models.deberta import QuickDeberta, is_deberta_v3
-from legalrag_engine.results.document import Document
 from legalrag_engine.encoding import DEFAULT_ENCODER
+from legalrag_engine.judging import Claim, Judges
 from legalrag_engine.judging.calibration import Calibrations
 from legalrag_engine.judging.cascade import Cascade
+from legalrag_engine.judging.models.chat import ChatModel
+from legalrag_engine.judging.models.deberta import QuickDeberta, is_deberta_v3
 from legalrag_engine.judging.nli import DEFAULT_NLI_MODEL, NliJudge
+from legalrag_engine.results.document import Document
 from legalrag_engine.settings import DEFAULT_MODEL
-from tests.judging.samples import FIRST_RELEASE, FAROS, HARBOUR, LANTERN, MULINI
+from tests.judging.samples import FAROS, FIRST_RELEASE, HARBOUR, LANTERN, MULINI
 
 FILLER = Document(id="long", text="The clerk keeps the register of tides in good order. " * 80 + LANTERN.text)
 
@@ -133,17 +133,28 @@ def test_evidence_is_found_past_512_tokens_with_its_exception(real_judges):
 # What the first release answered with this calibration.
 @pytest.mark.parametrize(
     ("source", "text", "passed", "confidence"),
-    [(HARBOUR, "You have six weeks to appeal the tribunal's decision.", True, 0.89),(HARBOUR, "The tribunal may award legal costs to the winner.", False, 0.88),(MULINI, "Il grano va pesato entro 8 giorni dalla consegna.", True, 0.88),(FAROS, "The keeper is entitled to a house and a pension.", False, 0.97),],
+    [
+        (HARBOUR, "You have six weeks to appeal the tribunal's decision.", True, 0.89),
+        (HARBOUR, "The tribunal may award legal costs to the winner.", False, 0.88),
+        (MULINI, "Il grano va pesato entro 8 giorni dalla consegna.", True, 0.88),
+        (FAROS, "The keeper is entitled to a house and a pension.", False, 0.97),
+    ],
 )
-def test_a_calibration_of_the_first_release_gives_the_same_verdicts(real_judges, source, text, passed, confidence):
-    judge = NliJudge(real_judges.worker, DEFAULT_NLI_MODEL, DEFAULT_ENCODER, Calibrations(FIRST_RELEASE, DEFAULT_MODEL))
+def test_a_calibration_of_the_first_release_gives_the_same_verdicts(
+    real_judges, source, text, passed, confidence
+):
+    judge = NliJudge(
+        real_judges.worker, DEFAULT_NLI_MODEL, DEFAULT_ENCODER, Calibrations(FIRST_RELEASE, DEFAULT_MODEL)
+    )
     judgement = asyncio.run(Cascade(True, [judge])(Claim(text, (source,), drafted=True)))
     assert (judgement.passed, judgement.confidence) == (passed, pytest.approx(confidence, abs=0.04))
 
 
 @pytest.fixture
 def draft_judge(real_judges):
-    judge = NliJudge(real_judges.worker, DEFAULT_NLI_MODEL, DEFAULT_ENCODER, Calibrations(None, DEFAULT_MODEL))
+    judge = NliJudge(
+        real_judges.worker, DEFAULT_NLI_MODEL, DEFAULT_ENCODER, Calibrations(None, DEFAULT_MODEL)
+    )
     return Cascade(True, [judge])
 
 

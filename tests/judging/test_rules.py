@@ -259,3 +259,25 @@ def test_one_of_several_conditions_is_not_enough(ruling, joiner, text, expected)
         f"A keeper commits an offence if—\n(a) he leaves the tower at night, {joiner}\n(b) a ship is wrecked."
     )
     assert ruling(text, Document(text=law)) == expected
+
+
+@pytest.mark.parametrize(
+    ("question", "opening", "expected"),
+    [
+        ("is lost property kept for a year?", "Yes", "contradicted"),
+        ("is lost property kept for a year?", "No", None),
+        ("is lost property kept for 3 months?", "Yes", None),
+        ("Can I collect lost property after a month?", "Yes", None),
+    ],
+)
+def test_a_yes_cannot_stand_before_another_figure(ruling, question, opening, expected):
+    law = Document(text="The operator must keep lost property for three months.")
+    assert ruling(f"{opening}, lost property is kept for three months.", law, question=question) == expected
+
+
+def test_a_yes_is_checked_before_a_clause_word_for_word_too(ruling):
+    rule = "the operator must keep lost property for three months."
+    assert (
+        ruling(f"Yes, {rule}", Document(text=rule), question="Is lost property kept for a year?")
+        == "contradicted"
+    )
