@@ -57,7 +57,7 @@ def _described(result: Costs) -> str:
         _row("judge", _money(own.judge)),
         _row("rollback tax", _money(own.tax)),
         _row("other", _money(own.other)),
-        _row("a query, on busy GPUs", _money(own.total), f"{_percent(own.reduction)} less than the API"),
+        _row("a query, on busy GPUs", _money(own.total), _against_api(own.reduction)),
         _row("replicas, always on", f"{own.replicas:,}"),
         _row("a month", _money(own.monthly), f"{_money(own.saved_monthly)} saved, thrashing apart"),
         _row("break-even", "never") if even is None else _row("break-even", f"{even:,}", "queries a day"),
@@ -73,6 +73,12 @@ def _money(amount: float) -> str:
     size = abs(amount)
     digits = f"{size:,.0f}" if size >= 100 else f"{size:.2f}" if size >= 1 else f"{size:.6f}".rstrip("0")
     return f"{'-' if amount < 0 else ''}${digits.rstrip('.')}"
+
+
+def _against_api(reduction: float | None) -> str:
+    if reduction is None:
+        return ""
+    return f"{abs(reduction):.1%} {'more' if reduction < 0 else 'less'} than the API"
 
 
 def _percent(share: float | None) -> str:
