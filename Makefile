@@ -22,7 +22,7 @@ demo: $(INSTALLED)
 	$(BIN)/legalrag demo
 
 test: setup
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: setup
 	$(BIN)/ruff check .

@@ -199,11 +199,12 @@ class Verification:
         self._retry += 1
         self._corrected = True
         started = time.perf_counter()
-        resumed = await self._ledger.rewind(tokens)
-        took = 1000 * (time.perf_counter() - started)
-        self.transcript.record(
-            replace(attempt, correction=text, discarded_tokens=resumed.discarded_tokens, rollback_ms=took)
-        )
+        try:
+            discarded = (await self._ledger.rewind(tokens)).discarded_tokens
+            took = 1000 * (time.perf_counter() - started)
+            attempt = replace(attempt, discarded_tokens=discarded, rollback_ms=took)
+        finally:  # the audit record needs the attempt even if the query ends here
+            self.transcript.record(replace(attempt, correction=text))
 
     def _keep(self, drafted: Drafted, finding: Finding, action: Action) -> None:
         """Let decoding go on past the sentence, and show it unless it is dropped."""
