@@ -42,7 +42,7 @@ def prepare_environment(device: str | None, folder: Path) -> str:
     os.environ["SGLANG_USE_PICKLE_IPC"] = "1"
     os.environ["SGLANG_RUST_SERVER"] = "0"
     # Threads that spin for long collapse when another process wants a core. OpenMP reads this as it loads.
-    os.environ.setdefault("GOMP_SPINCOUNT", "5000")
+    os.environ.setdefault("GOMP_SPINCOUNT", "1000")
     import torch
 
     device = device or ("cuda" if torch.cuda.is_available() else "cpu")
