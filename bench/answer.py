@@ -23,7 +23,7 @@ from answer_arms.on_stock import Stock
 from answer_arms.ours import verified
 from answer_arms.task import Outcome, Task
 from answer_plot import draw
-from rollback import SMALL_MODEL
+from rollback import PASSAGE, SMALL_MODEL
 from stock import stock_engine
 
 from legalrag_engine import Corpus
@@ -35,6 +35,7 @@ from legalrag_engine.runtime.assembly import open_pipeline
 Row = dict[str, Any]
 Arm = Callable[[Task], Awaitable[Outcome]]
 MAX_TOKENS = 128
+WARM_UP = {"question": "How long is there to appeal?", "source": {"title": "Appeals", "text": PASSAGE}}
 
 
 def statute_questions(corpus: Path | None) -> list[Row]:
@@ -102,10 +103,10 @@ async def measure(
         "concurrency": concurrency,
         "questions": len(tasks),
         "prompt_tokens": round(mean(len(task.prompt) for task in tasks)),
-        "reference_loop_s": None,
+        **dict.fromkeys(["verified_one_rejection_s", "reference_loop_s", "regenerate_s"]),
         **{f"{name}_s": arm["median_s"] for name, arm in details.items()},
         **{key: details["verified"][key] for key in ("first_sentence_s", "tokens_per_s", "judge_share")},
-        "discarded_tokens": details["verified_one_rejection"]["discarded_tokens"],
+        "discarded_tokens": details.get("verified_one_rejection", {}).get("discarded_tokens"),
         "arms": details,
     }
 
@@ -127,12 +128,14 @@ async def run(engine: Any, keywords: Row, questions: list[Row], args: argparse.N
         for judge in args.judges:
             await pipeline.judges.load(judge)
             arms = arms_for(judge, pipeline, Stock(engine, pipeline))
+            if args.no_rejections:
+                arms = {name: arms[name] for name in ("plain", "verified", "undrafted")}
             done = [row["concurrency"] for row in rows if row["judge"] == judge]
             for concurrency in (number for number in args.concurrency if number not in done):
                 tasks = tasks_from(pipeline, questions, max(concurrency, args.questions))
-                if pipeline.model.info.device != "cpu" or concurrency == args.concurrency[0]:
-                    # A GPU compiles kernels for each new size of batch.
-                    await measure(arms, tasks_from(pipeline, questions[:1], concurrency), concurrency, flush)
+                # A GPU compiles kernels for each new size of batch.
+                warm_up = 1 if pipeline.model.info.device == "cpu" else concurrency
+                await measure(arms, tasks_from(pipeline, [WARM_UP], warm_up), warm_up, flush)
                 print(f"{judge}, {concurrency} at once", file=sys.stderr)
                 found = await measure(arms, tasks, concurrency, flush)
                 rows.append({"judge": judge, **found, **label, "device": pipeline.model.info.device})
@@ -153,6 +156,7 @@ def main() -> None:
     add("--questions", type=int, help="at least so many at each concurrency (default: 16, or 3 with --quick)")
     add("--sglang", type=json.loads, default={}, metavar="JSON", help="settings for every arm")
     add("--stock", type=json.loads, default={}, metavar="JSON", help="more settings for stock SGLang alone")
+    add("--no-rejections", action="store_true", help="leave out the arms that reject, which take longest")
     add("--quick", action="store_true")
     add("--resume", type=Path, metavar="FILE", help="keep rows here, and skip those it holds")
     add("--plot", type=Path, metavar="FILE")
